@@ -170,6 +170,7 @@ async fn show(client: &Client, id: ChangeId) -> Result {
         }
         if let Some(detail) = &details[1] {
             text.heading("section-run");
+            detail.last_checks().iter().for_each(|round| _ = text.checks(&round.results));
             super::runs::summarise(text, detail, &ledger.value);
         }
         if !ledger.value.is_empty() {

@@ -154,10 +154,7 @@ async fn conclude(client: &Client, run: &Run) -> Result {
     })
 }
 
-pub fn summarise(text: &mut Terminal, RunDetail { run, actions, checks, plan, .. }: &RunDetail, ledger: &[LedgerRow]) {
-    if let Some(round) = checks.last() {
-        text.checks(&round.results);
-    }
+pub fn summarise(text: &mut Terminal, RunDetail { run, actions, plan, .. }: &RunDetail, ledger: &[LedgerRow]) {
     if let Some(plan) = plan {
         text.plan(plan);
     }

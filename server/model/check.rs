@@ -80,7 +80,16 @@ impl Expect {
 
 /// Compiles an author's pattern. `^` and `$` match at every line.
 pub fn pattern(text: &str) -> Result<Regex, Message> {
-    RegexBuilder::new(text).multi_line(true).crlf(true).build().map_err(|error| {
+    compile(text, true)
+}
+
+/// Compiles a pattern for one line, in which a stray carriage return starts nothing.
+pub fn line_pattern(text: &str) -> Result<Regex, Message> {
+    compile(text, false)
+}
+
+fn compile(text: &str, for_many_lines: bool) -> Result<Regex, Message> {
+    RegexBuilder::new(text).multi_line(for_many_lines).crlf(for_many_lines).build().map_err(|error| {
         let error = error.to_string();
         let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
         msg!("bad-pattern", pattern = text, reason = reason)
@@ -121,4 +130,11 @@ pub struct CheckResult {
     pub verdict: Verdict,
     pub reason: Option<Message>,
     pub output: String,
+}
+
+impl CheckResult {
+    pub fn headline(&self) -> Message {
+        let headline = msg!(format!("check-{}", self.purpose), name = self.name, hosts = super::listed(&self.hosts));
+        headline.because(Message::new(format!("verdict-{}", self.verdict)))
+    }
 }

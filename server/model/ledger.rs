@@ -61,13 +61,13 @@ impl Entry {
             hash_before: self.put().and_then(|put| hash(&put.before)),
             hash_after: self.put().and_then(|put| hash(&put.after)),
             backup: self.backup.clone(),
-            restore: self.restore_line().map(|line| masker.text(line.as_bytes())),
+            restore: self.restore_line(masker).map(|line| masker.text(line.as_bytes())),
             irreversible: self.action.ops.iter().any(Op::is_irreversible),
             failed: self.failed,
         }
     }
 
-    fn restore_line(&self) -> Option<String> {
+    fn restore_line(&self, masker: &Masker) -> Option<String> {
         match self.action.ops.first()? {
             Op::Put(put) => self.restore_path(put),
             Op::Run(command) if !self.failed => {
@@ -76,7 +76,11 @@ impl Entry {
                 if env.is_empty() && user.is_none() && source.is_none() {
                     return Some(text.clone());
                 }
-                let env: String = env.iter().map(|(name, value)| format!("{name}={} ", quote(value))).collect();
+                // Masked first: once quoted, a secret may no longer read as itself.
+                let env: String = env
+                    .iter()
+                    .map(|(name, value)| format!("{name}={} ", quote(&masker.text(value.as_bytes()))))
+                    .collect();
                 let source = source.as_ref().map(|path| format!("[ ! -r {0} ] || . {0}; ", quote(path)));
                 Some(format!("{env}{}sh -c {}", acting_as(user), quote(&(source.unwrap_or_default() + text))))
             }

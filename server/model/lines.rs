@@ -47,6 +47,12 @@ pub fn changed<'a>(before: &'a [u8], after: &'a [u8]) -> (Vec<&'a [u8]>, Vec<&'a
     (removed, added)
 }
 
+/// Whether what differs holds a NUL. A text line added to a file that has one elsewhere is still text.
+pub fn is_binary_edit(before: &[u8], after: &[u8]) -> bool {
+    let with_nul = |bytes| bare_lines(bytes).into_iter().filter(|line| line.contains(&0));
+    (before.contains(&0) || after.contains(&0)) && !with_nul(before).eq(with_nul(after))
+}
+
 fn bare_lines(bytes: &[u8]) -> Vec<&[u8]> {
     bytes.lines_with_terminator().map(bare).collect()
 }

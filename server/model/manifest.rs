@@ -71,7 +71,9 @@ fn essence(op: &Op, blobs: &Blobs) -> serde_json::Value {
     match op {
         Op::Put(put) => {
             let (before, after) = (blobs.of(&put.before), blobs.of(&put.after));
-            let (removed, added) = lines::changed(&before, &after);
+            let is_binary = lines::is_binary_edit(&before, &after);
+            let (removed, added) =
+                if is_binary { (vec![&*before], vec![&*after]) } else { lines::changed(&before, &after) };
             let hash = |lines: Vec<&[u8]>| BlobId::of(&lines.join(&b'\n'));
             let counts = (removed.len(), added.len());
             let outlines = (put.before.outline(), put.after.outline());

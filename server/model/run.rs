@@ -220,3 +220,25 @@ pub struct LogChunk {
     pub text: String,
     pub note: Option<Message>,
 }
+
+impl LogChunk {
+    /// Small enough to index and to send at once.
+    pub const BYTES: usize = 32 << 10;
+
+    /// The store gives it its number.
+    pub fn of(action: Option<&Progress>, text: impl Into<String>) -> Self {
+        let (host, position) = action.map(|progress| (progress.action.id.host.clone(), progress.position)).unzip();
+        Self { number: 0, host, position, text: text.into(), note: None }
+    }
+
+    /// Text in pieces of at most that size, cut between lines or words where it can be.
+    pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+        std::iter::from_fn(move || {
+            let head = &text[..text.floor_char_boundary(Self::BYTES)];
+            let gap = head.rfind('\n').or_else(|| head.rfind(' ')).filter(|_| head.len() < text.len());
+            let piece;
+            (piece, text) = text.split_at(gap.map_or(head.len(), |gap| gap + 1));
+            Some(piece).filter(|piece| !piece.is_empty())
+        })
+    }
+}

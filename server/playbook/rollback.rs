@@ -153,7 +153,8 @@ fn undo_put(world: &mut World, entry: &Entry, done: &Put, notes: &mut Vec<Messag
         }
         (before @ (Node::Absent | Node::File(..)), after @ Node::File(_, new), current @ Node::File(_, now)) => {
             let [old_bytes, new_bytes, bytes] = [before, after, current].map(|node| world.blobs.of(node));
-            if bytes.contains(&0) && bytes != new_bytes && old_bytes != new_bytes {
+            // Lines mean nothing in a binary that was replaced, so it cannot be merged.
+            if bytes != new_bytes && lines::is_binary_edit(&old_bytes, &new_bytes) {
                 return Err(conflict());
             }
             let merged = lines::revert(&old_bytes, &new_bytes, &bytes);

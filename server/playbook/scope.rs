@@ -24,6 +24,8 @@ pub struct State {
     pub os: HashMap<HostName, Value>,
     /// Set when a template asked for something that is not known yet.
     pub missed: Option<Missed>,
+    /// Set when a template asked for a secret that masking line by line might miss.
+    pub used_private: bool,
 }
 
 pub enum Missed {
@@ -67,6 +69,7 @@ impl Shared {
             return None;
         }
         let Variable { value, secret } = state.variables.get(host)?.get(name)?.clone();
+        state.used_private |= secret;
         Some(if secret { Value::from_object(Concealed(value)) } else { Value::from(value) })
     }
 }
@@ -94,7 +97,10 @@ impl Object for Scope {
                 Some(Given::List(items)) => Some(items.iter().map(String::as_str).collect()),
                 Some(Given::Host(host)) => Some(shared.host(host)),
                 Some(Given::Hosts(hosts)) => Some(shared.hosts(hosts)),
-                Some(Given::Secret(value)) => Some(Value::from_object(Concealed(value.clone()))),
+                Some(Given::Secret(value)) => {
+                    shared.state().used_private |= value.contains('\n');
+                    Some(Value::from_object(Concealed(value.clone())))
+                }
                 None => shared.variable(self.host.as_ref()?, name),
             },
         }

@@ -158,6 +158,15 @@ impl Context<'_, '_> {
         }
     }
 
+    /// The step's content comes from somewhere that its author may not read.
+    pub fn make_private(&self) {
+        self.renderer.scope.shared.state().used_private = true;
+    }
+
+    fn is_private(&self) -> bool {
+        self.renderer.scope.shared.state().used_private
+    }
+
     /// Plans a file to hold `bytes`. `mode` is for a file that is new and was given none.
     pub fn write_file(&mut self, located: &Located, bytes: Vec<u8>, writing: Writing, mode: Mode) -> Result<(), Halt> {
         if matches!(located.node, Node::Directory(_)) {
@@ -166,7 +175,7 @@ impl Context<'_, '_> {
         if bytes.len() > limits::FILE_BYTES {
             return Err(msg!("file-too-large", path = located.path, limit = limits::FILE_BYTES >> 20).into());
         }
-        let mode = if self.planner.masker.finds(&bytes) { Mode(0o600) } else { mode };
+        let mode = if self.is_private() || self.planner.masker.finds(&bytes) { Mode(mode.0 & 0o700) } else { mode };
         let attributes = self.attributes(located, &writing, mode)?;
         let after = Node::File(self.world.blobs.add(bytes), attributes);
         self.put(located, after, writing)
@@ -182,12 +191,13 @@ impl Context<'_, '_> {
         let validate =
             writing.validate.filter(|_| after.blob().is_some()).map(|script| self.check(script)).transpose()?;
         let backup = writing.backup.or(Defaults::of(self.renderer)?.backup);
-        let put = Put {
-            authored: true,
+        let mut put = Put {
+            authored: !self.is_private(),
             backup_beside: backup.as_deref() == Some("beside"),
             validate,
             ..located.put(&self.from.user, after)
         };
+        put.hidden |= !put.authored;
         self.world.write(&self.from.host, &put);
         self.made.ops.push(Op::Put(put.into()));
         Ok(())

@@ -123,7 +123,7 @@ impl<'b> Text<'b> {
         if self.hidden && !NAMES_A_KEY.is_match(text) {
             return Err(Snag::Prying);
         }
-        crate::model::pattern(text).map_err(Snag::Wrong)
+        crate::model::line_pattern(text).map_err(Snag::Wrong)
     }
 
     /// Puts `new` in place of some lines. One that reads the same is left exactly as it is.

@@ -2,7 +2,7 @@
 
 use crate::model::{Message, Place, Problem, limits};
 use crate::msg;
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, ScanError, Span};
+use serde_saphyr::granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug, Default)]
@@ -114,10 +114,10 @@ struct Reader<'a, Events> {
 impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'a, Events> {
     /// The tree that `event` opens, if it opens one.
     fn tree(&mut self, event: Event, span: Span, depth: usize) -> Result<Option<Tree>, Problem> {
-        let place = Place { line: span.start.line(), column: span.start.col() + 1 };
+        let place = place_of(span.start);
         let values_before = self.values;
         self.spend(1, depth, place)?;
-        let (value, last_line, anchor, tag) = match event {
+        let (mut value, last_line, anchor, tag) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 self.spend(value.len() / 256, depth, place)?;
                 let is_null = matches!(style, ScalarStyle::Plain { .. }) && matches!(&*value, "" | "~" | "null");
@@ -147,7 +147,8 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
             _ => return Ok(None),
         };
         if tag {
-            self.problems.push(Problem::at(place, msg!("yaml-tag")));
+            self.problems.push(Problem::at(span.tag_start().map_or(place, place_of), msg!("yaml-tag")));
+            value = misread();
         }
         let tree = Tree { place, last_line, value };
         if anchor != 0 {
@@ -190,7 +191,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
                 _ => {
                     // `{{ name }}` without quotes reads as a map inside a map.
                     self.problems.push(Problem::at(place, msg!("yaml-unquoted-template")));
-                    return Value::Text("{{ '' }}".into());
+                    return misread();
                 }
             }
         }
@@ -199,8 +200,17 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, Span), ScanError>>> Reader<'
     }
 }
 
+fn place_of(marker: Marker) -> Place {
+    Place { line: marker.line(), column: marker.col() + 1 }
+}
+
+/// Stands for a value that has been reported. As a template it fits any shape, so it is not reported again.
+fn misread() -> Value {
+    Value::Text("{{ '' }}".into())
+}
+
 fn syntax(source: &str, error: &ScanError) -> Problem {
-    let place = Place { line: error.marker().line(), column: error.marker().col() + 1 };
+    let place = place_of(*error.marker());
     // A parser often notices a slip one line after it was made.
     let nearby: Vec<&str> = source.lines().skip(place.line.saturating_sub(2)).take(2).collect();
     let hint = nearby.iter().rev().find_map(|line| slip(line)).unwrap_or(msg!("hint-yaml"));

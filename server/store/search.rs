@@ -1,15 +1,12 @@
 //! Search over records, diffs, comments and logs.
 
 use super::{Db, all, json, tokenize};
-use crate::model::{Change, ChangeId, HostName, RunId, words};
+use crate::model::{Change, ChangeId, HostName, LogChunk, RunId, words};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-/// Far below the size at which a `tsvector` overflows.
-const PIECE_BYTES: usize = 32 << 10;
-
 words! {
-    pub enum Document { Record, Note, Plan, Verification, Log }
+    pub enum Document { Record, Note, Plan, Log }
 }
 
 /// A change that holds every term, with one place where the first stands.
@@ -23,26 +20,12 @@ pub struct Found {
     pub excerpt: String,
 }
 
-/// Cuts at line ends where it can, so that a phrase stays in one piece.
-fn pieces(mut text: &str) -> Vec<&str> {
-    let mut pieces = Vec::new();
-    while !text.is_empty() {
-        let most = text.floor_char_boundary(PIECE_BYTES);
-        let end = text[..most].rfind(['\n', ' ']).filter(|_| most < text.len()).map_or(most, |end| end + 1);
-        let (piece, rest) =
-            text.split_at(text[..end].rfind('\n').filter(|_| most < text.len()).map_or(end, |end| end + 1));
-        pieces.push(piece);
-        text = rest;
-    }
-    pieces
-}
-
 impl Db {
     /// Replaces the document of this kind and name.
     pub async fn index(&mut self, change: ChangeId, kind: Document, name: &str, text: &str) -> Result<()> {
         let delete = sqlx::query("delete from documents where change_id = $1 and kind = $2 and name = $3");
         delete.bind(change.0).bind(kind.to_string()).bind(name).execute(self.sql()).await?;
-        let pieces = pieces(text);
+        let pieces: Vec<&str> = LogChunk::pieces(text).collect();
         sqlx::query(
             "insert into documents (change_id, kind, name, piece, text, tokens)
              select $1, $2, $3, piece, text, array_to_tsvector(string_to_array(tokens, ' '))
@@ -83,7 +66,7 @@ impl Db {
              from found join change_objects c on c.id = change_id, lateral (
                  select kind, run_id, host, text, strpos(lower(text), term) as at from terms join texts on tokens @@ query
                  where place = 1 and texts.change_id = found.change_id and strpos(lower(text), term) > 0
-                 order by array_position(array['record', 'note', 'plan', 'verification'], kind) limit 1
+                 order by array_position(array['record', 'note', 'plan'], kind) limit 1
              ) best order by c.id desc",
         );
         Ok(all(query

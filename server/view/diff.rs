@@ -6,6 +6,7 @@ use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
 use std::collections::HashSet;
 
 const CONTEXT: usize = 3;
+const SHOWN_BINARY_BYTES: usize = 16 << 10;
 const MOST_LINES: usize = 20_000;
 const MOST_LINE_BYTES: usize = 8 << 10;
 
@@ -66,7 +67,8 @@ impl Diff {
         if before == after {
             return Self::default();
         }
-        if before.contains(&0) || after.contains(&0) {
+        // A short file is shown whatever it holds, so that one NUL cannot hide a script from its reviewer.
+        if before.len().max(after.len()) > SHOWN_BINARY_BYTES && lines::is_binary_edit(before, after) {
             return Self { binary: Some((before.len(), after.len())), ..Self::default() };
         }
         let (old, new) = (lines::split(before), lines::split(after));

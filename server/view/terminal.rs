@@ -2,7 +2,7 @@
 
 use super::Language;
 use super::report::{Detail, OpReport, PlanReport};
-use crate::model::{CheckResult, LedgerRow, LogChunk, Message, Risk, Verdict, listed};
+use crate::model::{CheckResult, LedgerRow, LogChunk, Message, Risk, Verdict};
 use crate::msg;
 
 pub struct Terminal {
@@ -138,9 +138,7 @@ impl Terminal {
 
     pub fn checks(&mut self, results: &[CheckResult]) -> &mut Self {
         for result in results {
-            let (purpose, verdict) =
-                (self.language.word("purpose", result.purpose), self.language.word("verdict", result.verdict));
-            self.line(0, &format!("{purpose} [{verdict}] {} @ {}", result.name, listed(&result.hosts)));
+            self.say(0, &result.headline());
             if let Some(reason) = result.reason.as_ref().filter(|_| result.verdict != Verdict::Passed) {
                 self.say(4, reason);
             }

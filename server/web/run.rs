@@ -5,7 +5,7 @@ use super::{Page, frame::Frame, show};
 use crate::http::{Params, log_download};
 use crate::model::*;
 use crate::view::{Grid, Standing, standings};
-use crate::workflow::{CheckRound, Error, LogFilter, Portal, RunDetail};
+use crate::workflow::{Error, LogFilter, Portal, RunDetail};
 use askama::Template;
 use axum::extract::{Path, State as App};
 use serde::Deserialize;
@@ -68,14 +68,6 @@ impl<'a> RunPart<'a> {
     /// Running output is open and finished output folded; trouble opens itself.
     fn is_open(&self, action: &ActionRow) -> bool {
         matches!(action.status, Status::Started | Status::Waiting | Status::Failed | Status::Unknown)
-    }
-
-    /// The last results of the prechecks and of the goals.
-    fn rounds(&self) -> Vec<&CheckRound> {
-        let last = |purpose| {
-            self.detail.checks.iter().rfind(|round| round.results.iter().any(|result| result.purpose == purpose))
-        };
-        [last(Purpose::Precheck), last(Purpose::Goal)].into_iter().flatten().collect()
     }
 
     /// Whether any action waits for a person's decision.

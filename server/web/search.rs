@@ -41,7 +41,7 @@ impl Search {
             (_, Some((run, host))) => format!("?run={run}&host={host}#run"),
             (Document::Note, _) => "#review".into(),
             (Document::Plan, _) => "#plan".into(),
-            (Document::Verification | Document::Log, _) => "#run".into(),
+            (Document::Log, _) => "#run".into(),
             (Document::Record, _) => String::new(),
         };
         format!("/changes/{}{place}", found.change.id)

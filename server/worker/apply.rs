@@ -70,7 +70,7 @@ async fn begin(job: &Job<'_>, moved: Vec<Message>) -> Result<Result<(Setup, Vec<
     let checks = prechecks(job, &plan, patience).await;
     let blocking = failures(&checks);
     if !checks.is_empty() {
-        job.record(Update { checks, ..Update::default() }).await?;
+        job.record(Update::of_checks(checks)).await?;
     }
     if !blocking.is_empty() || !plan.unreachable.is_empty() {
         return refused([blocking, shortcomings(&plan)].concat());
@@ -125,7 +125,7 @@ async fn verify(job: &Job<'_>, excused: BTreeSet<HostName>) -> Result<Ending> {
     let checks = run_checks(job, Purpose::Goal, &plan.goals, job.patience()).await;
     let mut outcome = failures(&checks);
     if !checks.is_empty() {
-        job.record(Update { checks, ..Update::default() }).await?;
+        job.record(Update::of_checks(checks)).await?;
     }
     if undone_change(job).is_some() {
         plan.actions.clear();

@@ -40,12 +40,25 @@ impl Update {
         self.resolved.extend(other.resolved);
     }
 
+    /// The results of prechecks or goals, to be kept and logged.
+    pub fn of_checks(checks: Vec<CheckResult>) -> Self {
+        let mut update = Self::default();
+        for result in &checks {
+            update.note(None, result.headline());
+            update.output(None, &result.output);
+        }
+        Self { checks, ..update }
+    }
+
     pub fn note(&mut self, action: Option<&Progress>, note: Message) {
-        let (host, position) = action.map(|progress| (progress.action.id.host.clone(), progress.position)).unzip();
-        self.log.push(NewChunk {
-            chunk: LogChunk { host, position, note: Some(note), ..LogChunk::default() },
-            progress: None,
-        });
+        self.log.push(NewChunk { chunk: LogChunk { note: Some(note), ..LogChunk::of(action, "") }, progress: None });
+    }
+
+    /// Logs output that is whole and masked.
+    pub fn output(&mut self, action: Option<&Progress>, text: &str) {
+        self.log.extend(
+            LogChunk::pieces(text).map(|piece| NewChunk { chunk: LogChunk::of(action, piece), progress: None }),
+        );
     }
 }
 
@@ -76,9 +89,6 @@ async fn write(db: &mut Db, run: &Run, update: &Update, masker: &Masker) -> Resu
     db.append_log(run, &update.log).await?;
     if !update.checks.is_empty() {
         db.add_checks(run.id, &update.checks).await?;
-        let name = format!("{} {}", run.id, update.checks[0].purpose);
-        db.index(run.change, Document::Verification, &name, &Terminal::new(Language::En).checks(&update.checks).take())
-            .await?;
     }
     for (position, text) in &update.resolved {
         db.index(run.change, Document::Plan, &format!("{} {position}", run.id), text).await?;

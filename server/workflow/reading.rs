@@ -37,6 +37,15 @@ pub struct Followed {
     pub chunks: Vec<LogChunk>,
 }
 
+impl RunDetail {
+    /// The last results of the prechecks and of the goals.
+    pub fn last_checks(&self) -> Vec<&CheckRound> {
+        let last =
+            |purpose| self.checks.iter().rfind(|round| round.results.iter().any(|result| result.purpose == purpose));
+        [last(Purpose::Precheck), last(Purpose::Goal)].into_iter().flatten().collect()
+    }
+}
+
 impl Detail {
     pub fn latest(&self, kind: RunKind) -> Option<&Run> {
         self.runs.iter().rfind(|run| run.kind == kind)

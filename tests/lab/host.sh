@@ -24,8 +24,10 @@ mkdir -p "$home/upper" "$home/work" "$root" "$lab/shared"
 mount -t overlay overlay -o "lowerdir=/,upperdir=$home/upper,workdir=$home/work" "$root"
 mount -t proc proc "$root/proc"
 mount --bind -o ro "$root/proc/sys" "$root/proc/sys"
-cat /proc/sys/kernel/random/uuid >"$home/boot_id"
-mount --bind -o ro "$home/boot_id" "$root/proc/sys/kernel/random/boot_id"
+if [ -e "$home/known_hosts" ]; then
+    cat /proc/sys/kernel/random/uuid >"$home/boot_id"
+    mount --bind -o ro "$home/boot_id" "$root/proc/sys/kernel/random/boot_id"
+fi
 for folder in dev run tmp; do mount -t tmpfs -o mode=755 tmpfs "$root/$folder"; done
 chmod 1777 "$root/tmp"
 for device in null zero full random urandom tty; do cp -a "/dev/$device" "$root/dev/"; done

@@ -1,1 +1,24 @@
-fn main() {}
+//! The one test binary. Run it with `./dev test`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod browser;
+mod command_line;
+mod control;
+mod crashes;
+mod drift;
+mod files;
+mod gates;
+mod inventories;
+mod locks;
+mod model_host;
+mod pages;
+mod playbooks;
+mod properties;
+mod reaching;
+mod rollback;
+mod secrets;
+mod setup;
+mod shells;
+mod structure;

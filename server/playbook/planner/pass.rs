@@ -235,6 +235,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             from,
             made: Made::default(),
         };
+        self.shared.state().used_private = false;
         (step.kind.plan)(&mut context)?;
         let mut state = self.shared.state();
         for (name, variable) in &context.made.learned {

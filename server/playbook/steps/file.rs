@@ -1,7 +1,7 @@
 //! `file`: a whole file, from text or from another file; or only its mode and owner.
 
 use super::*;
-use crate::model::{Mode, Node, RemotePath};
+use crate::model::{Mode, Node, RemotePath, limits};
 use crate::playbook::grammar::{HOSTS, VALIDATE};
 use crate::playbook::step::{Presence, Writing};
 use crate::playbook::world::{Depth, Viewpoint};
@@ -70,20 +70,11 @@ fn plan(context: &mut Context) -> Result<(), Halt> {
         Depth::Content,
     )?;
     let bytes = context.content(&host, &original)?;
-    let mut located = located?;
-    let mut mode = original.node.attributes().map_or(0o644, |attributes| attributes.mode.0 & 0o777);
     if original.hidden {
-        (located.hidden, mode) = (true, mode & 0o700);
-        context.made.concealed.extend(
-            str::from_utf8(&bytes)
-                .ok()
-                .filter(|text| text.len() <= crate::model::limits::SECRET_BYTES)
-                .map(String::from),
-        );
+        context.make_private();
+        let text = str::from_utf8(&bytes).ok().filter(|text| text.len() <= limits::SECRET_BYTES);
+        context.made.concealed.extend(text.map(String::from));
     }
-    context.write_file(&located, bytes.to_vec(), file.writing, Mode(mode))?;
-    if let Some(crate::model::Op::Put(put)) = context.made.ops.last_mut() {
-        put.authored = !original.hidden;
-    }
-    Ok(())
+    let mode = original.node.attributes().map_or(0o644, |attributes| attributes.mode.0 & 0o777);
+    context.write_file(&located?, bytes.to_vec(), file.writing, Mode(mode))
 }

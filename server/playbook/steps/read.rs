@@ -1,7 +1,7 @@
 //! `read`: a file's text, for later templates. What a hidden file holds stays secret.
 
 use super::*;
-use crate::model::{RemotePath, Variable};
+use crate::model::{RemotePath, Variable, limits};
 use crate::playbook::world::Depth;
 use serde::Deserialize;
 
@@ -25,7 +25,11 @@ fn plan(context: &mut Context) -> Result<(), Halt> {
         && !value.contains('\n')
         && ["ssh-", "ecdsa-", "sk-"].iter().any(|kind| value.starts_with(kind));
     let secret = located.hidden && !is_public_key || context.planner.masker.finds(&bytes);
-    if secret {
+    if secret && !value.trim().is_empty() {
+        if !(limits::SECRET_MIN_BYTES..=limits::SECRET_BYTES).contains(&value.trim().len()) {
+            let size = msg!("secret-size", least = limits::SECRET_MIN_BYTES, most = limits::SECRET_BYTES >> 10);
+            return Err(msg!("in-file", path = located.path).because(size).into());
+        }
         context.made.concealed.push(value.clone());
     }
     context.made.learned.insert(read.into, Variable { value, secret });

@@ -11,14 +11,17 @@ eval "$cb_env"
 set -e
 eval "$cb_script"'
 
-# author SECONDS USER: becomes the author's shell, in a session of its own.
+# author SECONDS USER: becomes the author's shell, in a session of its own. Time running out ends
+# only a thin shell above it, so that its descendants can still be found by their parents.
 author() {
     umask "$CB_UMASK"
     if [ -n "$CB_LOCALE" ]; then LC_ALL=$CB_LOCALE; else unset LC_ALL; fi
-    if is_self "$2"; then set -- "$1"; else set -- "$1" runuser -u "$2" --; fi
+    seconds=$1
+    if is_self "$2"; then set --; else set -- runuser -u "$2" --; fi
     unset CB_LIB CB_NONCE CB_UMASK CB_LOCALE CB_USER
     export CB_SCRIPT CB_ENV CB_SOURCE
-    exec setsid timeout -k 5 "$@" sh -c "$START" sh
+    # shellcheck disable=SC2016
+    exec setsid timeout --foreground -s KILL "$seconds" sh -c '"$@"; exit' sh "$@" sh -c "$START" sh
 }
 
 # Sets $now, in hundredths of a second.
@@ -68,8 +71,8 @@ bounded() {
     status=$?
     clock
     if [ $((now - started + 1)) -ge $(($1 * 100)) ] && { [ $status = 124 ] || [ $status = 137 ]; }; then
+        end_session $session TERM 50 || end_session $session KILL 50
         status=timeout
-        end_session $session KILL 50
     fi
 }
 

@@ -53,6 +53,7 @@ impl Executor<'_> {
                 let lines =
                     command.answers.iter().map(|answer| answer.send.trim_end_matches('\n').split('\n').count()).sum();
                 self.job.fleet.session(&host).await?.start(&self.journal, id, &command.shell, lines).await?;
+                *in_doubt = true;
             }
             Trace::Claimed | Trace::Done => {}
         }

@@ -3,7 +3,6 @@
 //! All of it can be worked out again from the output file on the host, so a new link or a new
 //! worker logs no line twice and sends no answer twice.
 
-use super::perform::chunk;
 use super::{Executor, Interrupt};
 use crate::model::*;
 use crate::msg;
@@ -13,7 +12,6 @@ use crate::workflow::Update;
 use bstr::ByteSlice;
 use std::time::{Duration, Instant};
 
-pub const CHUNK_BYTES: usize = 32 << 10;
 /// What one poll brings at most, so a full one means that more is waiting.
 const POLL_BYTES: usize = 1 << 20;
 /// How long output is still read after a command has exited and left a daemon holding it.
@@ -137,7 +135,7 @@ impl Executor<'_> {
         let mut done = 0;
         while done < unlogged.bytes.len() {
             let rest = &unlogged.bytes[done..];
-            let head = &rest[..rest.len().min(CHUNK_BYTES)];
+            let head = &rest[..rest.len().min(LogChunk::BYTES)];
             let wanted = match head.rfind_byte(b'\n') {
                 _ if is_quiet && head.len() == rest.len() => head.len(),
                 Some(end) => end + 1,
@@ -156,7 +154,7 @@ impl Executor<'_> {
                 };
             done += cut;
             update.log.push(NewChunk {
-                chunk: chunk(progress, masker.output(&rest[..cut])),
+                chunk: LogChunk::of(Some(progress), masker.output(&rest[..cut])),
                 progress: Some((id.to_string(), unlogged.offset + done)),
             });
         }

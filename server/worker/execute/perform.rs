@@ -4,7 +4,6 @@ use super::{Executor, Interrupt};
 use crate::model::*;
 use crate::msg;
 use crate::ssh::{Fault, OpId};
-use crate::store::NewChunk;
 use crate::worker::checks::{kept_output, try_check};
 use crate::worker::gather::{Patience, persist};
 use crate::workflow::{LeaseLost, Update};
@@ -30,7 +29,7 @@ pub enum Outcome {
 pub struct Attempt<'b> {
     /// From the action that is under way on.
     pub actions: &'b mut [Progress],
-    /// A request may have reached the host unanswered, so the host's journal is asked first.
+    /// Something may be under way on the host, so its journal is asked before anything is sent.
     pub in_doubt: bool,
     pub update: &'b mut Update,
     /// Which of `actions` an outcome is about. Those before it have finished.
@@ -60,7 +59,9 @@ impl Executor<'_> {
                 continue;
             }
             let mut attempt = Attempt { actions: &mut batch[index..], in_doubt, update: &mut update, stopped_at: 0 };
-            let fault = match self.next_operations(&mut attempt, entered).await {
+            let result = self.next_operations(&mut attempt, entered).await;
+            in_doubt = attempt.in_doubt;
+            let fault = match result {
                 Ok(None) => {
                     patience.renew();
                     continue;
@@ -161,13 +162,7 @@ impl Executor<'_> {
     }
 
     pub(super) fn log_output(&self, progress: &Progress, output: &Output, update: &mut Update) {
-        let text = kept_output(&self.job.masker(), output);
-        let mut rest = text.as_str();
-        while !rest.is_empty() {
-            let (piece, later) = rest.split_at(rest.floor_char_boundary(super::follow::CHUNK_BYTES));
-            update.log.push(NewChunk { chunk: chunk(progress, piece.into()), progress: None });
-            rest = later;
-        }
+        update.output(Some(progress), &kept_output(&self.job.masker(), output));
         if output.cut {
             update.note(Some(progress), msg!("check-output-cut", limit = limits::CHECK_OUTPUT_BYTES >> 20));
         }
@@ -239,14 +234,5 @@ impl Executor<'_> {
         if let Err(fault) = discarded.await {
             tracing::warn!(host = %progress.action.target, "a command's output stays on its host: {}", fault.into_message().key);
         }
-    }
-}
-
-pub fn chunk(progress: &Progress, text: String) -> LogChunk {
-    LogChunk {
-        host: Some(progress.action.id.host.clone()),
-        position: Some(progress.position),
-        text,
-        ..LogChunk::default()
     }
 }
