@@ -11,9 +11,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, OnceCell};
 
+/// A key is decoded once for all the hosts that use it.
+type Decoded = OnceCell<Result<Option<Identity>, Message>>;
+
 pub struct Fleet {
     inventory: Arc<Inventory>,
-    credentials: HashMap<String, (Credential, OnceCell<Result<Option<Identity>, Message>>)>,
+    credentials: HashMap<String, (Credential, Decoded)>,
     links: HashMap<HostName, Link>,
 }
 

@@ -98,7 +98,7 @@ fn past_a_limit_the_refusal_is_clear() {
     assert!(refusal("- file: { path: /f, content: '{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}' }").contains("more work than"));
     assert!(
         refusal("- file: { path: /f, content: \"{% for a in range(99) %}{{ 'x' * 999999 }}{% endfor %}\" }")
-            .contains("limit of 64 MiB")
+            .contains("more work than")
     );
     assert!(refusal("- { check: x, for_each: range(20000) }").contains("limit of 10000 items"));
 }
