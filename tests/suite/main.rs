@@ -22,3 +22,4 @@ mod secrets;
 mod setup;
 mod shells;
 mod structure;
+mod system;

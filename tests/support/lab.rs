@@ -1,4 +1,4 @@
-//! Lab hosts, made by `tests/lab/host.sh`.
+//! Lab hosts, made by `tests/lab/host.sh`, or by `machine.sh` where a test needs systemd.
 
 use super::{Daemon, Ran, scratch};
 use std::fs;
@@ -7,7 +7,6 @@ use std::process::Command;
 
 pub const PORT: u16 = 2222;
 
-/// Hosts `n1`, `n2` and so on.
 pub struct Lab {
     pub hosts: Vec<Host>,
     folder: tempfile::TempDir,
@@ -16,12 +15,26 @@ pub struct Lab {
 pub struct Host {
     pub name: String,
     pub address: String,
+    is_booted: bool,
     lab: PathBuf,
     process: Daemon,
 }
 
 impl Lab {
+    /// Hosts `n1`, `n2` and so on.
     pub fn new(count: usize) -> Self {
+        // Labs that run at the same time must not share addresses.
+        let (a, b) = (rand::random_range(10..250), rand::random_range(0..240));
+        let address = |index: usize| format!("127.{a}.{}.{}", b + index / 250, index % 250 + 1);
+        Self::of((0..count).map(|index| (format!("n{}", index + 1), address(index))), false)
+    }
+
+    /// Hosts that run systemd, on a network of their own.
+    pub fn booted(names: &[&str]) -> Self {
+        Self::of(names.iter().zip(1..).map(|(name, number)| (name.to_string(), format!("{number}"))), true)
+    }
+
+    fn of(hosts: impl Iterator<Item = (String, String)>, is_booted: bool) -> Self {
         assert!(nix::unistd::geteuid().is_root(), "the lab needs root: run the tests with ./dev test");
         let folder = scratch();
         Ran::of(
@@ -29,12 +42,9 @@ impl Lab {
             b"",
         )
         .ok();
-        // Labs that run at the same time must not share addresses.
-        let (a, b) = (rand::random_range(10..250), rand::random_range(0..240));
-        let address = |index: usize| format!("127.{a}.{}.{}", b + index / 250, index % 250 + 1);
         let mut hosts: Vec<_> =
-            (0..count).map(|index| Host::start(folder.path(), format!("n{}", index + 1), address(index))).collect();
-        hosts.iter_mut().for_each(|host| _ = host.process.line_with("ready"));
+            hosts.map(|(name, address)| Host::start(folder.path(), name, address, is_booted)).collect();
+        hosts.iter_mut().for_each(Host::wait_until_ready);
         Self { hosts, folder }
     }
 
@@ -49,15 +59,32 @@ impl Lab {
     }
 
     pub fn known_hosts(&self) -> String {
-        self.hosts.iter().map(|host| format!("[{}]:{PORT} {}\n", host.address, host.key())).collect()
+        let line = |host: &Host| match host.is_booted {
+            true => format!("{} {}\n", host.address, host.key()),
+            false => format!("[{}]:{PORT} {}\n", host.address, host.key()),
+        };
+        self.hosts.iter().map(line).collect()
     }
 }
 
 impl Host {
-    fn start(lab: &Path, name: String, address: String) -> Self {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/host.sh");
-        let process = Daemon::start(Command::new(script).arg(lab).args([&name, &address, &PORT.to_string()]));
-        Self { name, address, lab: lab.into(), process }
+    fn start(lab: &Path, name: String, address: String, is_booted: bool) -> Self {
+        let script = if is_booted { "machine.sh" } else { "host.sh" };
+        let mut command = Command::new(format!("{}/tests/lab/{script}", env!("CARGO_MANIFEST_DIR")));
+        command.arg(lab).args([&name, &address]).args((!is_booted).then(|| PORT.to_string()));
+        Self { name, address, is_booted, lab: lab.into(), process: Daemon::start(&mut command) }
+    }
+
+    fn wait_until_ready(&mut self) {
+        self.process.line_with("ready");
+        if self.is_booted {
+            self.address = self.told("address");
+        }
+    }
+
+    /// What `machine.sh` says about the host in a file.
+    fn told(&self, file: &str) -> String {
+        fs::read_to_string(self.lab.join(&self.name).join(file)).unwrap().trim().into()
     }
 
     /// Ends every process on it at once.
@@ -67,13 +94,14 @@ impl Host {
 
     pub fn reboot(&mut self) {
         self.power_off();
-        *self = Self::start(&self.lab, self.name.clone(), self.address.clone());
-        self.process.line_with("ready");
+        *self = Self::start(&self.lab, self.name.clone(), self.address.clone(), self.is_booted);
+        self.wait_until_ready();
     }
 
     /// Its line in an inventory.
     pub fn listing(&self) -> String {
-        format!("{} ansible_host={} ansible_port={PORT}", self.name, self.address)
+        let port = if self.is_booted { 22 } else { PORT };
+        format!("{} ansible_host={} ansible_port={port}", self.name, self.address)
     }
 
     pub fn key(&self) -> String {
@@ -81,6 +109,9 @@ impl Host {
     }
 
     fn init(&self) -> String {
+        if self.is_booted {
+            return self.told("pid");
+        }
         fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.process.id())).unwrap().trim().into()
     }
 
@@ -115,7 +146,7 @@ impl Host {
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
         let mut command = Command::new("nsenter");
-        command.args(["-t", &self.init(), "-m", "-u", "-p", "sh", "-ec", &format!("umask 022; {script}")]);
+        command.args(["-t", &self.init(), "-m", "-u", "-i", "-n", "-p", "sh", "-ec", &format!("umask 022; {script}")]);
         Ran::of(command.env_clear().env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin"), b"").ok().out.trim_end().into()
     }
 
@@ -128,7 +159,7 @@ impl Host {
     /// Adds a user whom the lab's key signs in.
     pub fn add_user(&self, name: &str) {
         self.sh(&format!(
-            "useradd -m -s /bin/sh -p '*' {name}; cp -r /home/root/.ssh /home/{name}/; chown -R {name}: /home/{name}"
+            "useradd -m -s /bin/sh -p '*' {name}; cp -r ~root/.ssh /home/{name}/; chown -R {name}: /home/{name}"
         ));
     }
 

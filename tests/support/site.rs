@@ -38,7 +38,18 @@ impl Site {
         Self::with(Options { hosts, ..Options::default() })
     }
 
+    /// Its hosts run systemd, and are in the group `workers`.
+    pub fn booted(names: &[&str]) -> Self {
+        Self::around(Options::default(), || Lab::booted(names))
+    }
+
     pub fn with(options: Options) -> Self {
+        let count = options.hosts;
+        Self::around(options, || Lab::new(count))
+    }
+
+    /// The lab is made while the portal starts.
+    fn around(options: Options, lab: impl FnOnce() -> Lab) -> Self {
         let data = scratch();
         let (database, tokens) = match options.private_database {
             true => (Database::named(data.path(), "postgres"), HashMap::new()),
@@ -46,7 +57,7 @@ impl Site {
         };
         let mut portal =
             Daemon::start(server("serve", data.path(), &database, &options).args(["--listen", "127.0.0.1:0"]));
-        let lab = Lab::new(options.hosts);
+        let lab = lab();
         let url = portal.line_with("ready at").rsplit(' ').next().unwrap().into();
         let tokens = if tokens.is_empty() {
             database.add_users(data.path(), &["admin", "engineer", "reviewer"])
