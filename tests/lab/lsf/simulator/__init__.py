@@ -1,0 +1,1 @@
+"""A simulator of LSF for the lab. It is not LSF: docs/lsf.md says what it does and does not show."""
