@@ -67,6 +67,7 @@ create table changes (
     updated_at timestamptz not null default now()
 );
 create index changes_by_state on changes (state, id);
+create index changes_by_repaired on changes (repairs) where repairs is not null;
 create index changes_by_author on changes (author, id);
 create index changes_by_drift_age on changes (greatest(done_at, drift_asked_at)) where done_at is not null;
 
@@ -175,8 +176,8 @@ create table ledger (
     run_id bigint not null references runs,
     position integer not null,
     op text not null,
-    -- The host and path, or the shared file.
-    file text,
+    -- A host with a path, package or unit; or a shared file.
+    subjects text[] not null,
     resources jsonb not null,
     summary jsonb not null,
     report json not null,
@@ -187,7 +188,7 @@ create table ledger (
     unique (run_id, op)
 );
 create index ledger_by_change on ledger (change_id, id);
-create index ledger_by_file on ledger (file, id) where file is not null;
+create index ledger_by_subject on ledger using gin (subjects);
 
 -- File contents, each once, under a keyed hash.
 create table blobs (

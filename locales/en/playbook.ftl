@@ -172,3 +172,17 @@ diff-left-out =
         [one] { $count } more line is not shown.
        *[other] { $count } more lines are not shown.
     }
+
+## Links, settings, hosts and keys
+
+bad-word = “{ $text }” cannot be used here. Give one plain word that does not start with “-”.
+bad-ip-address = “{ $text }” is not an IP address.
+path-not-a-link = { $path } is not a link.
+replace-not-found = Neither the old text nor the new stands in it.
+replace-never-settles = The replacement would be replaced again on every run. Narrow the pattern.
+setting-repeated = “{ $key }” is set on lines { $lines }. Mend the file, or use a line step.
+setting-in-section = “{ $key }” stands inside a section, on lines { $lines }. Give “section”.
+bad-key-line = That is not a whole SSH public key. Give one line of a .pub file, with its type and all of its data.
+bad-key-options = The key’s options cannot be read. Part them with commas, and put spaces only inside double quotes.
+key-repeated = The key stands on lines { $lines } with other options. Remove it first.
+undo-touched = Undo: restore the files that it changed.

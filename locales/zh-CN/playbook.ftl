@@ -168,3 +168,17 @@ diff-concealed = 已隐藏的行
 diff-no-newline = 末尾无换行
 diff-binary = 二进制内容：原 { $before } 字节，现 { $after } 字节。
 diff-left-out = 另有 { $count } 行未显示。
+
+## Links, settings, hosts and keys
+
+bad-word = 此处不能使用“{ $text }”。请填写单个普通单词，且不以“-”开头。
+bad-ip-address = “{ $text }”不是 IP 地址。
+path-not-a-link = { $path } 不是符号链接。
+replace-not-found = 文件中既没有旧文本，也没有新文本。
+replace-never-settles = 替换结果每次执行都会被再次替换，请缩小匹配范围。
+setting-repeated = “{ $key }”在第 { $lines } 行重复设置。请先修正文件，或改用 line 步骤。
+setting-in-section = “{ $key }”位于某个节内（第 { $lines } 行），请指定“section”。
+bad-key-line = 这不是完整的 SSH 公钥。请提供 .pub 文件中的一整行，包括类型和全部数据。
+bad-key-options = 无法解析密钥选项。请用逗号分隔，空格只能出现在双引号内。
+key-repeated = 该密钥以不同的选项出现在第 { $lines } 行，请先将其删除。
+undo-touched = 撤销：还原它修改过的文件。

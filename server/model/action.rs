@@ -82,6 +82,8 @@ pub struct Put {
     /// A backup whose ACLs and labels a recreated file takes.
     pub like: Option<String>,
     pub validate: Option<Check>,
+    /// What lint finds in the file as the plan leaves it.
+    pub findings: Vec<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,12 +98,30 @@ pub struct Command {
     /// Variable names, each with the pattern that takes it from the output.
     pub capture: BTreeMap<String, String>,
     pub undo: Undo,
+    /// What it sets, such as `package vim`, where a step kind knows that.
+    pub sets: Vec<String>,
+    /// Shell to run instead when a rollback fires it again as a trigger.
+    pub on_rollback: Option<String>,
+    /// It has succeeded when the host is back with a new boot id.
+    pub reboots: bool,
 }
 
 impl Command {
     pub fn plain(shell: Shell, undo: Undo) -> Self {
-        let (answers, touches, capture) = Default::default();
-        Self { shell, guard: None, validate: None, answers, expect: Expect::default(), touches, capture, undo }
+        let (answers, touches, capture, sets, on_rollback, reboots) = Default::default();
+        Self {
+            shell,
+            guard: None,
+            validate: None,
+            answers,
+            expect: Expect::default(),
+            touches,
+            capture,
+            undo,
+            sets,
+            on_rollback,
+            reboots,
+        }
     }
 }
 
@@ -170,6 +190,15 @@ impl Op {
         match self {
             Self::Put(put) => Some(put),
             _ => None,
+        }
+    }
+
+    /// The names under which the ledger keeps the history of what it changes.
+    pub fn subjects(&self, host: &HostName) -> Vec<String> {
+        match self {
+            Self::Put(put) => vec![put.shared.clone().unwrap_or_else(|| format!("{host}:{}", put.path))],
+            Self::Run(command) => command.sets.iter().map(|thing| format!("{host}:{thing}")).collect(),
+            _ => Vec::new(),
         }
     }
 

@@ -9,6 +9,11 @@ pub fn split(bytes: &[u8]) -> Vec<&[u8]> {
     bytes.lines_with_terminator().collect()
 }
 
+/// A byte-order mark, which belongs to the file and not to its first line; and the rest.
+pub fn split_mark(bytes: &[u8]) -> (&[u8], &[u8]) {
+    bytes.split_at(if bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 })
+}
+
 /// A line without its ending.
 pub fn bare(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)
@@ -72,6 +77,7 @@ pub fn revert(before: &[u8], after: &[u8], current: &[u8]) -> Result<Vec<u8>, Co
     if current == after || current == before {
         return Ok(before.to_vec());
     }
+    let [(old_mark, before), (new_mark, after), (mark, current)] = [before, after, current].map(split_mark);
     let (old, new, now) = (bare_lines(before), bare_lines(after), bare_lines(current));
     let (fates, foreign) = follow(&new, &now);
     let old_lines = split(before);
@@ -105,7 +111,7 @@ pub fn revert(before: &[u8], after: &[u8], current: &[u8]) -> Result<Vec<u8>, Co
     for (at, lines) in insertions.into_iter().rev() {
         slots[at].splice(0..0, old_lines[lines].iter().copied());
     }
-    Ok(join(&slots.concat(), ending(current)))
+    Ok([if mark == new_mark { old_mark } else { mark }, &join(&slots.concat(), ending(current))].concat())
 }
 
 /// What became of a line. The numbers are places in the later file.

@@ -81,8 +81,8 @@ fn essence(op: &Op, blobs: &Blobs) -> serde_json::Value {
         }
         Op::Run(command) => {
             let guard = command.guard.as_ref().map(|guard| (&guard.creates, &guard.unless));
-            let Command { shell, validate, answers, expect, touches, capture, undo, guard: _ } = &**command;
-            json!(["run", shell, guard, validate, answers, expect, touches, capture, undo])
+            let Command { shell, validate, answers, expect, touches, capture, undo, reboots, .. } = &**command;
+            json!(["run", shell, guard, validate, answers, expect, touches, capture, undo, reboots])
         }
         Op::Check(check) => json!(["check", check]),
         Op::Manual { text, undo } => json!(["manual", text, undo]),

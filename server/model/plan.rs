@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Clone, Default)]
 pub struct Plan {
     pub stages: Vec<Pace>,
-    /// By stage, then host, then step.
+    /// By stage. Within one, each host's are in its order.
     pub actions: Vec<Action>,
     pub prechecks: Vec<HostCheck>,
     pub goals: Vec<HostCheck>,

@@ -133,8 +133,8 @@ pub struct Progress {
     pub waived: bool,
     /// A trigger that is due whatever this run changes.
     pub due: bool,
-    /// The action whose files this one puts back after a failed validation.
-    pub restores: Option<i32>,
+    /// The position and attempt of the action whose files this one puts back after a failed validation.
+    pub restores: Option<(i32, u32)>,
     /// The files that its command `touches`, as they were before it.
     pub touched: Vec<Put>,
     pub learned: BTreeMap<String, Variable>,

@@ -1,26 +1,34 @@
 //! Where a later change set the same thing, the later one owns it.
 
-use super::world::FileKey;
 use crate::model::*;
 use crate::msg;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Takes out of a drift plan what later changes account for. Their goals for those hosts only warn.
 pub fn cede_to_later(plan: &mut Plan, later: &[(ChangeId, Entry)], blobs: &Blobs) {
+    let mut by_subject = HashMap::<String, Vec<(ChangeId, &Op)>>::new();
+    for (change, Entry { action, .. }) in later.iter().filter(|(_, entry)| !entry.failed) {
+        for op in &action.ops {
+            op.subjects(&action.target)
+                .into_iter()
+                .for_each(|subject| by_subject.entry(subject).or_default().push((*change, op)));
+        }
+    }
     let mut ceded = BTreeSet::new();
     let mut hosts = HashSet::new();
     for action in &mut plan.actions {
         action.ops.retain(|op| {
-            let Some(put) = op.put() else { return true };
-            let key = FileKey::of(&action.target, &put.path, &put.shared);
-            let theirs = later.iter().filter_map(|(change, entry)| Some((change, &entry.action.target, entry.put()?)));
-            let theirs: Vec<_> =
-                theirs.filter(|(_, host, put)| FileKey::of(host, &put.path, &put.shared) == key).collect();
-            let puts: Vec<&Put> = theirs.iter().map(|(.., put)| *put).collect();
-            let Some((owner, ..)) = theirs.last().filter(|_| explains(&puts, blobs, put, &plan.blobs)) else {
+            let subjects = op.subjects(&action.target);
+            let theirs: Vec<_> = subjects.iter().filter_map(|subject| by_subject.get(subject)).collect();
+            let explained = |theirs: &&Vec<(ChangeId, &Op)>| {
+                let puts: Vec<&Put> = theirs.iter().filter_map(|(_, op)| op.put()).collect();
+                op.put().is_none_or(|put| explains(&puts, blobs, put, &plan.blobs))
+            };
+            let is_theirs = theirs.len() == subjects.len() && theirs.iter().all(explained);
+            let Some((owner, _)) = theirs.last().and_then(|theirs| theirs.last()).filter(|_| is_theirs) else {
                 return true;
             };
-            ceded.insert((put.path.clone(), **owner));
+            ceded.insert((op.put().map_or_else(|| action.name.clone(), |put| put.path.to_string()), *owner));
             hosts.insert(action.id.host.clone());
             false
         });

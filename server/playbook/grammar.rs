@@ -56,6 +56,7 @@ const STAGE: &[Field] = &[
 ];
 
 pub const NAME: Field = optional("name", Word);
+pub const RISK: Field = optional("risk", Choice(&["low", "normal", "high"]));
 pub const WHEN: Field = optional("when", Condition);
 pub const ONCE: Field = optional("once", Flag);
 pub const AS: Field = optional("as", Account);
@@ -63,7 +64,7 @@ pub const AS: Field = optional("as", Account);
 /// What any step takes beside its kind.
 pub const STEP: &[Field] = &[
     NAME,
-    optional("risk", Choice(&["low", "normal", "high"])),
+    RISK,
     optional("notify", List(&Label)),
     WHEN,
     optional("for_each", Items),

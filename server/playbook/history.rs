@@ -7,7 +7,7 @@ use std::collections::HashSet;
 pub struct History {
     pub variables: Variables,
     /// One-shot operations that have run, each with its stage and host.
-    pub(super) ran: Vec<(String, HostName, Op)>,
+    pub ran: Vec<(String, HostName, Op)>,
     /// Actions that a person skipped or marked done in the last run.
     pub waived: HashSet<ActionId>,
     /// Hosts that failed within a stage's tolerance, of which nothing more is asked.
@@ -67,9 +67,15 @@ impl History {
 }
 
 /// Whether two one-shot operations do the same thing, whatever is expected or undone of them.
-pub(super) fn same_deed(a: &Op, b: &Op) -> bool {
+pub(super) fn same_deed(a: &Op, b: &Op, masker: &Masker) -> bool {
+    // A secret that has been rotated since is still the same secret.
+    let masked = |shell: &Shell| Shell {
+        env: shell.env.iter().map(|(name, value)| (name.clone(), masker.text(value.as_bytes()))).collect(),
+        timeout_seconds: 0,
+        ..shell.clone()
+    };
     match (a, b) {
-        (Op::Run(a), Op::Run(b)) => a.shell == Shell { timeout_seconds: a.shell.timeout_seconds, ..b.shell.clone() },
+        (Op::Run(a), Op::Run(b)) => a.shell.text == b.shell.text && masked(&a.shell) == masked(&b.shell),
         (Op::Manual { text: a, .. }, Op::Manual { text: b, .. }) => a == b,
         _ => false,
     }

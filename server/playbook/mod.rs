@@ -13,6 +13,7 @@ mod scope;
 mod shape;
 mod step;
 mod steps;
+mod system;
 mod template;
 mod text;
 mod validate;

@@ -46,7 +46,7 @@ impl Renderer<'_> {
                 }
                 Json::Array(list)
             }
-            Shape::Short(fields) if tree.text().is_some() => {
+            Shape::Short(fields) if !matches!(tree.value, Yaml::Map(_)) => {
                 Json::from_iter([(fields[0].key, self.json(tree, fields[0].shape)?)])
             }
             Shape::Map(fields) | Shape::Short(fields) => {

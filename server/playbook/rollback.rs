@@ -28,13 +28,18 @@ impl<'a> Rollback<'a> {
                 pass.plan.notes.push(msg!("rollback-stage-kept", name = name));
                 continue;
             }
-            // A rolling change is rolled back as gently, but waits for nobody.
+            // A rolling change is rolled back as gently, but waits for nobody and leaves no host behind.
             let pace = playbook
                 .stages()
                 .iter()
                 .find(|stage| stage_name(stage) == name)
                 .and_then(|stage| pass.pace(stage).ok());
-            pass.plan.stages.push(Pace { name: name.into(), confirm: false, ..pace.unwrap_or_default() });
+            pass.plan.stages.push(Pace {
+                name: name.into(),
+                confirm: false,
+                tolerate: None,
+                ..pace.unwrap_or_default()
+            });
             pass.world.stage = index;
             self.stage(&mut pass, name);
         }
@@ -66,7 +71,6 @@ impl<'a> Rollback<'a> {
         entries.retain(|(_, entry)| {
             !self.keeps(&entry.action.target) && !entry.put().is_some_and(|put| self.keeps(&put.path))
         });
-        entries.sort_by_key(|(_, entry)| &entry.action.id.host);
         let mut actions = Vec::new();
         for (id, entry) in entries {
             let Action { target, name, ops, .. } = &entry.action;
@@ -97,13 +101,23 @@ impl<'a> Rollback<'a> {
             if notified || past.fired {
                 let _ = pass.world.system(&past.action.target);
                 // Its own writes were undone above, and must not be made again.
-                let ops = past.action.ops.iter().filter(|op| op.put().is_none()).cloned().collect();
+                let ops = past.action.ops.iter().filter(|op| op.put().is_none()).map(fired_again).collect();
                 actions.push(Action { ops, ..past.action.clone() });
             }
         }
-        actions.sort_by_key(|action| (action.after_all, action.id.host.clone()));
+        actions.sort_by_key(|action| action.after_all);
         pass.plan.actions.extend(actions);
     }
+}
+
+fn fired_again(op: &Op) -> Op {
+    let mut op = op.clone();
+    if let Op::Run(command) = &mut op
+        && let Some(text) = command.on_rollback.take()
+    {
+        command.shell.text = text;
+    }
+    op
 }
 
 /// Plans one entry's undo on what its host holds now.

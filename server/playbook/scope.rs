@@ -5,6 +5,7 @@ use crate::model::{HostName, Inventory, Variable, Variables};
 use minijinja::value::{Enumerator, Object, ObjectRepr, Value};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const BUILT_IN: &[&str] = &["host", "groups", "stage", "item"];
@@ -14,6 +15,8 @@ pub struct Shared {
     inventory: Arc<Inventory>,
     params: BTreeMap<String, Given>,
     state: Mutex<State>,
+    /// Set when a template prints a secret that masking line by line might miss.
+    pub printed_private: Arc<AtomicBool>,
 }
 
 #[derive(Default)]
@@ -24,8 +27,6 @@ pub struct State {
     pub os: HashMap<HostName, Value>,
     /// Set when a template asked for something that is not known yet.
     pub missed: Option<Missed>,
-    /// Set when a template asked for a secret that masking line by line might miss.
-    pub used_private: bool,
 }
 
 pub enum Missed {
@@ -38,6 +39,7 @@ impl Shared {
         Arc::new(Self {
             inventory,
             params: bound.values.clone(),
+            printed_private: Arc::default(),
             state: Mutex::new(State { variables, ..State::default() }),
         })
     }
@@ -62,6 +64,10 @@ impl Shared {
         names.iter().map(|name| self.host(name)).collect()
     }
 
+    fn concealed(&self, value: String, is_private: bool) -> Value {
+        Value::from_object(Concealed { value, printed: is_private.then(|| self.printed_private.clone()) })
+    }
+
     fn variable(&self, host: &HostName, name: &str) -> Option<Value> {
         let mut state = self.state();
         if state.pending.contains(&(host.clone(), name.into())) {
@@ -69,8 +75,7 @@ impl Shared {
             return None;
         }
         let Variable { value, secret } = state.variables.get(host)?.get(name)?.clone();
-        state.used_private |= secret;
-        Some(if secret { Value::from_object(Concealed(value)) } else { Value::from(value) })
+        Some(if secret { self.concealed(value, true) } else { Value::from(value) })
     }
 }
 
@@ -97,10 +102,7 @@ impl Object for Scope {
                 Some(Given::List(items)) => Some(items.iter().map(String::as_str).collect()),
                 Some(Given::Host(host)) => Some(shared.host(host)),
                 Some(Given::Hosts(hosts)) => Some(shared.hosts(hosts)),
-                Some(Given::Secret(value)) => {
-                    shared.state().used_private |= value.contains('\n');
-                    Some(Value::from_object(Concealed(value.clone())))
-                }
+                Some(Given::Secret(value)) => Some(shared.concealed(value.clone(), value.contains('\n'))),
                 None => shared.variable(self.host.as_ref()?, name),
             },
         }
@@ -166,10 +168,18 @@ impl Object for HostObject {
 
 /// A secret. Filters and operators see only a stand-in, so no template can turn it into
 /// something that masking would miss; it can only be printed whole.
-pub struct Concealed(pub String);
+pub struct Concealed {
+    value: String,
+    printed: Option<Arc<AtomicBool>>,
+}
 
 impl Concealed {
     const STAND_IN: char = '\u{10fffd}';
+
+    pub fn print(&self) -> String {
+        self.printed.iter().for_each(|printed| printed.store(true, Ordering::Relaxed));
+        self.value.clone()
+    }
 
     pub fn is_stand_in(c: char) -> bool {
         c == Self::STAND_IN

@@ -13,6 +13,8 @@ pub enum Shape {
     Identifier,
     /// One line that is not blank.
     Word,
+    /// One word that a program cannot take for an option, such as a package's name.
+    Name,
     /// Any text, secrets included.
     Content,
     /// One line of a file, secrets included.
@@ -80,6 +82,10 @@ impl Shape {
                 return Err(msg!("shell-too-long", limit = limits::SHELL_BYTES >> 10));
             }
             Self::Identifier if !is_identifier(word) => return Err(msg!("bad-identifier", name = word)),
+            Self::Name if word.is_empty() || word.starts_with('-') || word.contains(char::is_whitespace) => {
+                return Err(msg!("bad-word", text = word));
+            }
+            Self::Name => json!(word),
             Self::Path => json!(RemotePath::parse(text)?),
             Self::Mode => json!(Mode::parse(text)?),
             Self::Pattern => pattern(one_line).map(|_| json!(one_line))?,

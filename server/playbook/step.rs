@@ -2,6 +2,7 @@
 
 use super::document::Step;
 use super::grammar;
+use super::history::same_deed;
 use super::planner::{Aim, Planner};
 use super::render::Renderer;
 use super::world::{Depth, Halt, Located, Viewpoint, World};
@@ -9,6 +10,7 @@ use crate::model::*;
 use crate::msg;
 use serde::{Deserialize, de::DeserializeOwned};
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 
 const COMMAND_SECONDS: u64 = 3600;
 const CHECK_SECONDS: u64 = 30;
@@ -20,6 +22,8 @@ pub struct Context<'c, 'a> {
     pub renderer: &'c Renderer<'a>,
     pub step: Step<'a>,
     pub from: Viewpoint,
+    /// What earlier runs have done once on this host in this stage, and no step has claimed yet.
+    pub ran: &'c mut Vec<&'a Op>,
     pub made: Made,
 }
 
@@ -28,6 +32,9 @@ pub struct Context<'c, 'a> {
 pub struct Made {
     /// Names the action when the author did not.
     pub subject: String,
+    /// High risk, unless the author says otherwise.
+    pub is_risky: bool,
+    pub has_run: bool,
     pub ops: Vec<Op>,
     pub learned: BTreeMap<String, Variable>,
     pub concealed: Vec<String>,
@@ -150,21 +157,22 @@ impl Context<'_, '_> {
     }
 
     /// The host's own name for a user or group, so that `0` and `root` compare equal.
-    fn account(&mut self, query: Query, typed: String) -> Result<String, Halt> {
+    pub fn account(&mut self, query: Query, typed: String) -> Result<String, Halt> {
+        let thing = format!("{} {typed}", if matches!(query, Query::User(_)) { "user" } else { "group" });
         match self.world.ask(&self.from.host, query)? {
             Fact::Account { name, .. } => Ok(name.clone()),
-            _ if typed.parse::<u32>().is_ok() => Ok(typed),
+            _ if typed.parse::<u32>().is_ok() || self.world.set.contains(&(self.from.host.clone(), thing)) => Ok(typed),
             _ => Err(self.missing(msg!("account-missing", name = typed))),
         }
     }
 
     /// The step's content comes from somewhere that its author may not read.
     pub fn make_private(&self) {
-        self.renderer.scope.shared.state().used_private = true;
+        self.renderer.scope.shared.printed_private.store(true, Ordering::Relaxed);
     }
 
     fn is_private(&self) -> bool {
-        self.renderer.scope.shared.state().used_private
+        self.renderer.scope.shared.printed_private.load(Ordering::Relaxed)
     }
 
     /// Plans a file to hold `bytes`. `mode` is for a file that is new and was given none.
@@ -206,7 +214,10 @@ impl Context<'_, '_> {
     /// Plans an operation that is no write. Says whether it is in the plan.
     pub fn perform(&mut self, op: Op) -> bool {
         let leaves_no_trace = op.is_one_shot() || matches!(op, Op::Check(_));
-        let planned = !(leaves_no_trace && self.aim == Aim::Converge);
+        let earlier =
+            self.ran.iter().position(|past| same_deed(past, &op, self.planner.masker)).filter(|_| op.is_one_shot());
+        self.made.has_run |= earlier.map(|index| self.ran.swap_remove(index)).is_some();
+        let planned = earlier.is_none() && !(leaves_no_trace && self.aim == Aim::Converge);
         if planned {
             self.made.ops.push(op);
         }

@@ -118,7 +118,7 @@ pub fn plain(value: &Value) -> Result<String, Message> {
 fn print(value: &Value, destination: &Destination) -> Result<String, Message> {
     if let Some(secret) = value.downcast_object_ref::<Concealed>() {
         return match destination {
-            Destination::Private => Ok(secret.0.clone()),
+            Destination::Private => Ok(secret.print()),
             Destination::Plain | Destination::Shell => Err(msg!("secret-misplaced")),
         };
     }

@@ -9,8 +9,6 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
 pub const CREATE: Field = optional("create", Shape::Flag);
 pub const BEFORE: Field = optional("before", Shape::Word);
 pub const AFTER: Field = optional("after", Shape::Word);
@@ -25,6 +23,13 @@ pub struct Editing {
     pub create: bool,
     #[serde(flatten)]
     pub writing: Writing,
+}
+
+impl Editing {
+    /// For a step whose file follows from its kind.
+    pub fn of(path: &str, state: Presence, create: bool) -> Self {
+        Self { path: RemotePath::root().join(path), state, create, writing: Writing::default() }
+    }
 }
 
 /// Where new lines go; at the end when neither is given.
@@ -62,7 +67,8 @@ impl Context<'_, '_> {
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             return Err(msg!("file-utf16", path = located.path).into());
         }
-        let mut text = Text::new(&bytes, located.hidden && self.aim.is_shown_before_approval());
+        let is_private = located.hidden || self.planner.masker.finds(&bytes);
+        let mut text = Text::new(&bytes, is_private && self.aim.is_shown_before_approval());
         let in_file = |cause| msg!("in-file", path = located.path).because(cause);
         match edit(&mut text) {
             Ok(()) => self.write_file(&located, text.into_bytes(), editing.writing, Mode(0o644)),
@@ -83,7 +89,7 @@ impl Context<'_, '_> {
 
 impl<'b> Text<'b> {
     pub fn new(bytes: &'b [u8], hidden: bool) -> Self {
-        let (mark, body) = bytes.split_at(if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
+        let (mark, body) = lines::split_mark(bytes);
         Self {
             mark,
             lines: lines::split(body).into_iter().map(Cow::from).collect(),
@@ -103,6 +109,26 @@ impl<'b> Text<'b> {
     /// A line without its ending. Bytes that are not UTF-8 read as one unknown character each.
     pub fn line(&self, index: usize) -> Cow<'_, str> {
         lines::bare(&self.lines[index]).to_str_lossy()
+    }
+
+    /// A line's own bytes, for an edit that must keep part of it.
+    pub fn bytes(&self, index: usize) -> &[u8] {
+        lines::bare(&self.lines[index])
+    }
+
+    /// Puts `new` in place of part of a line.
+    pub fn patch(&mut self, index: usize, part: Range<usize>, new: &str) {
+        self.lines[index].to_mut().splice(part, new.bytes());
+    }
+
+    pub fn append(&mut self, line: &str) {
+        self.splice(self.lines.len()..self.lines.len(), [line]);
+    }
+
+    /// For an edit that does not go by lines: gets every byte and the file's line ending.
+    pub fn rewrite(&mut self, edit: impl FnOnce(&[u8], &[u8]) -> Result<Vec<u8>, Snag>) -> Result<(), Snag> {
+        self.lines = vec![edit(&self.lines.concat(), self.ending)?.into()];
+        Ok(())
     }
 
     pub fn find(&self, within: Range<usize>, wanted: impl Fn(&str) -> bool) -> Vec<usize> {
@@ -160,8 +186,15 @@ impl<'b> Text<'b> {
 }
 
 pub fn is_heading(line: &str) -> bool {
-    let line = line.trim();
+    let line = line.split(['#', ';']).next().unwrap_or_default().trim();
     line.starts_with('[') && line.ends_with(']') && !line.starts_with("[ ")
+}
+
+/// Where the words of a table's row are, up to a comment.
+pub fn fields(line: &[u8]) -> Vec<Range<usize>> {
+    static WORD: LazyLock<regex::bytes::Regex> =
+        LazyLock::new(|| regex::bytes::Regex::new(r"(?-u)[^ \t]+").expect("a valid pattern"));
+    WORD.find_iter(line).take_while(|word| !word.as_bytes().starts_with(b"#")).map(|word| word.range()).collect()
 }
 
 /// Line numbers for a message.

@@ -47,7 +47,10 @@ impl Validator {
             (_, Value::Null) => self.report(tree.place, msg!("value-empty")),
             (Shape::List(item), _) => tree.items().iter().for_each(|tree| self.value(tree, *item)),
             (Shape::Step, _) => self.step(tree),
-            (Shape::Short(fields), Value::Text(_)) => self.value(tree, fields[0].shape),
+            (Shape::Short(fields), Value::Text(_))
+            | (Shape::Short(fields @ [Field { shape: Shape::List(_), .. }, ..]), Value::List(_)) => {
+                self.value(tree, fields[0].shape)
+            }
             (Shape::Map(fields) | Shape::Short(fields), _) => self.fields(tree, fields),
             (Shape::Dictionary(shape), Value::Map(pairs)) => {
                 for pair in pairs {
@@ -160,6 +163,13 @@ impl Validator {
             {
                 self.report(pair.place, msg!("key-belongs-inside", key = pair.key, kind = step.name));
             }
+        }
+        if let Value::Map(pairs) = &mut tree.value {
+            // A kind with nothing under it is judged as an empty map, so that its missing keys are named.
+            let bare = pairs
+                .iter_mut()
+                .filter(|pair| matches!(pair.value.value, Value::Null) && steps::kind(&pair.key).is_some());
+            bare.for_each(|pair| pair.value.value = Value::Map(Vec::new()));
         }
         let problems_before = self.problems.len();
         self.fields(&tree, &fields);

@@ -105,6 +105,7 @@ impl Located {
             backup_beside: false,
             like: None,
             validate: None,
+            findings: Vec::new(),
         }
     }
 }
@@ -120,14 +121,16 @@ pub struct World<'a> {
     /// Hosts on which an earlier step changes anything.
     pub altered: HashSet<HostName>,
     pub hosts: BTreeSet<HostName>,
+    /// Packages, units and the like that an earlier step sets.
+    pub set: HashSet<(HostName, String)>,
     written: HashMap<FileKey, Written>,
     needs: BTreeMap<HostName, BTreeSet<Query>>,
 }
 
 impl<'a> World<'a> {
     pub fn new(facts: &'a Facts, allowed: Option<&'a BTreeSet<HostName>>) -> Self {
-        let (commanded, altered, hosts, written, needs) = Default::default();
-        Self { facts, allowed, blobs: facts.blobs.clone(), stage: 0, commanded, altered, hosts, written, needs }
+        let (commanded, altered, hosts, set, written, needs) = Default::default();
+        Self { facts, allowed, blobs: facts.blobs.clone(), stage: 0, commanded, altered, hosts, set, written, needs }
     }
 
     /// The open questions if there are any, or else what `result` makes of this world.
@@ -215,6 +218,8 @@ impl<'a> World<'a> {
         let mut ahead: VecDeque<String> = wanted.parts().map(String::from).collect();
         // The directories walked through so far, each with its node.
         let mut trail: Vec<(RemotePath, Node)> = Vec::new();
+        // Those that keep ordinary users out, now or before an earlier step opens them.
+        let mut closed: Vec<RemotePath> = Vec::new();
         let mut path = RemotePath::root();
         let mut links = 0;
         loop {
@@ -249,13 +254,14 @@ impl<'a> World<'a> {
                     trail.truncate(if target.starts_with('/') { 1 } else { trail.len() });
                 }
                 node if is_last => {
-                    let reachable =
-                        trail.iter().all(|(_, node)| node.attributes().is_none_or(|found| found.mode.has(0o001)));
+                    let reachable = trail.iter().all(|(directory, _)| !closed.contains(directory));
                     let file = node.blob().and(node.attributes());
                     let actor = from.user.as_ref().unwrap_or(&system.user);
                     return Ok(Located {
                         via: (path != *wanted).then(|| wanted.clone()),
-                        hidden: was_hidden || file.is_some_and(|file| !(reachable && file.mode.has(0o004))),
+                        hidden: was_hidden
+                            || is_closed(&node)
+                            || file.is_some_and(|file| !(reachable && file.mode.has(0o004))),
                         reachable,
                         parent: trail.last().and_then(|(_, node)| node.attributes().cloned()),
                         shared: system.shared_name(&path),
@@ -267,7 +273,10 @@ impl<'a> World<'a> {
                     });
                 }
                 Node::File(..) => return Err(msg!("path-not-a-directory", path = path).into()),
-                node => trail.push((path, node)),
+                node => {
+                    closed.extend((was_hidden || is_closed(&node)).then(|| path.clone()));
+                    trail.push((path, node));
+                }
             }
             let next = ahead.pop_front().unwrap_or_default();
             path = trail.last().map_or_else(RemotePath::root, |(directory, _)| directory.join(&next));
@@ -347,6 +356,10 @@ impl<'a> World<'a> {
         }
         Ok(names.into_iter().collect())
     }
+}
+
+fn is_closed(node: &Node) -> bool {
+    matches!(node, Node::Directory(attributes) if !attributes.mode.has(0o001))
 }
 
 /// What some paths hold now, each as an operation that would leave it so.

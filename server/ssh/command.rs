@@ -59,7 +59,7 @@ impl Session {
         offset: usize,
         ask_if_alive: bool,
     ) -> Result<Polled, Fault> {
-        let job = format!("{}/{}/{id}", journal.change, journal.run);
+        let job = job(journal, id);
         let mut frames = self
             .request(&call("poll", [job.as_str(), &offset.to_string(), if ask_if_alive { "yes" } else { "" }]), SILENCE)
             .await?;
@@ -73,6 +73,11 @@ impl Session {
             },
         };
         Ok(Polled { bytes, state })
+    }
+
+    pub async fn has_restarted(&mut self, journal: &Journal, id: OpId) -> Result<bool, Fault> {
+        Ok(self.request(&format!("{}\nframe $?", call("has_restarted", [job(journal, id)])), SILENCE).await?[0].status
+            == "0")
     }
 
     pub async fn answer(&mut self, journal: &Journal, id: OpId, number: usize, text: &str) -> Result<(), Fault> {
@@ -89,6 +94,10 @@ impl Session {
     pub async fn discard(&mut self, journal: &Journal, ids: &[OpId]) -> Result<(), Fault> {
         self.fenced(journal, &call("discard", ids.iter().map(OpId::to_string))).await.map(drop)
     }
+}
+
+fn job(journal: &Journal, id: OpId) -> String {
+    format!("{}/{}/{id}", journal.change, journal.run)
 }
 
 fn assignments(shell: &Shell) -> String {

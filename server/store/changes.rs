@@ -125,6 +125,12 @@ impl Db {
         Ok(())
     }
 
+    /// A change and its repairs, up to one of them, oldest first.
+    pub async fn lineage(&mut self, first: ChangeId, last: ChangeId) -> Result<Vec<ChangeId>> {
+        let query = sqlx::query_scalar("select id from changes where id = $1 or repairs = $1 and id <= $2 order by id");
+        Ok(query.bind(first.0).bind(last.0).fetch_all(self.sql()).await?.into_iter().map(ChangeId).collect())
+    }
+
     pub async fn set_plan(&mut self, id: ChangeId, plan: RunId, digest: Option<&str>) -> Result<()> {
         sqlx::query("update changes set plan = $2, digest = $3 where id = $1")
             .bind(id.0)

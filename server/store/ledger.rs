@@ -18,11 +18,6 @@ pub struct NewEntry {
     pub is_undo: bool,
 }
 
-/// The name under which a file's history is kept.
-pub fn file_name(host: &HostName, put: &Put) -> String {
-    put.shared.clone().unwrap_or_else(|| format!("{host}:{}", put.path))
-}
-
 type SealedEntry = (i64, i64, i64, String, Vec<u8>);
 
 impl Db {
@@ -36,13 +31,15 @@ impl Db {
             .map(|new| vault.seal_json(&format!("entry {} {}", run.id, new.op), &new.entry))
             .collect::<Result<Vec<_>>>()?;
         let row = |new: &NewEntry| {
-            let file = new.entry.put().map(|put| file_name(&new.entry.action.target, put));
+            let subjects: Vec<_> =
+                new.entry.action.ops.iter().flat_map(|op| op.subjects(&new.entry.action.target)).collect();
             let resources: Vec<_> = new.entry.action.resources().collect();
-            serde_json::json!({ "position": new.position, "op": new.op, "file": file, "resources": resources, "summary": new.summary, "is_undo": new.is_undo })
+            serde_json::json!({ "position": new.position, "op": new.op, "subjects": subjects, "resources": resources, "summary": new.summary, "is_undo": new.is_undo })
         };
         sqlx::query(
-            "insert into ledger (change_id, run_id, position, op, file, resources, summary, is_undo, report, sealed)
-             select $1, $2, (new->>'position')::int, new->>'op', new->>'file', new->'resources', new->'summary', (new->>'is_undo')::boolean, report::json, sealed
+            "insert into ledger (change_id, run_id, position, op, subjects, resources, summary, is_undo, report, sealed)
+             select $1, $2, (new->>'position')::int, new->>'op', array(select jsonb_array_elements_text(new->'subjects')),
+                 new->'resources', new->'summary', (new->>'is_undo')::boolean, report::json, sealed
              from unnest($3::jsonb[], $4::text[], $5::bytea[]) with ordinality given (new, report, sealed, place) order by place
              on conflict (run_id, op) do update set summary = excluded.summary, report = excluded.report, sealed = excluded.sealed",
         )
@@ -110,16 +107,16 @@ impl Db {
         self.open_entry(&row)
     }
 
-    /// What other changes have done to these files since this one last ran, and have not undone.
-    pub async fn later_entries(&mut self, change: ChangeId, files: &[String]) -> Result<Vec<(ChangeId, Entry)>> {
+    /// What other changes have done to these subjects since this one last ran, and have not undone.
+    pub async fn later_entries(&mut self, change: ChangeId, subjects: &[String]) -> Result<Vec<(ChangeId, Entry)>> {
         let query = sqlx::query_as(
             "select id, change_id, run_id, op, sealed from ledger
-             where file = any ($2) and change_id <> $1 and not undone and not is_undo
+             where subjects && $2 and change_id <> $1 and not undone and not is_undo
                  and run_id > (select max(id) from runs where change_id = $1 and kind = 'apply')
                  and not exists (select from changes where id = change_id and repairs = $1)
              order by id",
         );
-        let rows = query.bind(change.0).bind(files).fetch_all(self.sql()).await?;
+        let rows = query.bind(change.0).bind(subjects).fetch_all(self.sql()).await?;
         rows.into_iter().map(|row: SealedEntry| Ok((ChangeId(row.1), self.open_entry(&row)?))).collect()
     }
 

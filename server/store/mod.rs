@@ -21,7 +21,7 @@ mod vault;
 pub use audit::Chain;
 pub use changes::{ChangeFilter, Drifted};
 pub use hosts::{CredentialRow, HostRow};
-pub use ledger::{NewEntry, file_name};
+pub use ledger::NewEntry;
 pub use log::{LogFilter, NewChunk};
 pub use plans::{CheckRound, NewPlan};
 pub use runs::{Claim, NewRun};

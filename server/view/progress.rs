@@ -83,12 +83,21 @@ pub fn standings(actions: &[ActionRow], ledger: &[LedgerRow]) -> BTreeMap<Standi
             Some((&action.stage, action.trigger.as_ref()?, (!action.after_all).then_some(&action.host)))
         })
         .collect();
+    let fired: HashSet<_> = actions
+        .iter()
+        .filter(|action| action.changed)
+        .filter_map(|action| Some((&action.stage, action.trigger.as_ref()?)))
+        .collect();
     for action in actions {
         let is_owed =
             |name| [Some(&action.host), None].into_iter().any(|host| owed.contains(&(&action.stage, name, host)));
         let standing = match action.status {
             Status::Unknown => Standing::Unknown,
             _ if action.changed && action.notify.iter().any(is_owed) => Standing::NotReloaded,
+            // The file is back, but a daemon has already loaded the other one.
+            Status::Restored if action.notify.iter().any(|name| fired.contains(&(&action.stage, name))) => {
+                Standing::NotReloaded
+            }
             _ => Standing::Untouched,
         };
         found.insert((&action.target, standing));

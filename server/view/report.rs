@@ -71,6 +71,7 @@ pub struct PutReport {
     pub path: RemotePath,
     pub attributes: String,
     pub diff: Diff,
+    pub findings: Vec<Message>,
     pub details: Vec<Detail>,
     pub undo: Option<Detail>,
 }
@@ -138,7 +139,7 @@ impl Reporter<'_> {
             checks,
             has_hidden: ops()
                 .filter_map(|(_, op)| op.put())
-                .any(|put| put.hidden && (put.before.blob().is_some() || !put.authored)),
+                .any(|put| put.hidden && (put.before.blob().is_some() || put.after.blob().is_some() && !put.authored)),
         }
     }
 
@@ -205,6 +206,9 @@ impl Reporter<'_> {
             ),
         };
         let undo = undo.filter(|_| self.with_undo).map(|undo| match undo {
+            Undo::Nothing if matches!(op, Op::Run(command) if !command.touches.is_empty()) => {
+                self.detail(msg!("undo-touched"), None)
+            }
             Undo::Nothing => self.detail(msg!("undo-nothing"), None),
             Undo::Irreversible => self.detail(msg!("undo-irreversible"), None),
             Undo::By(text) => self.detail(msg!("undo-by"), Some(text)),
@@ -243,6 +247,7 @@ impl Reporter<'_> {
             path: put.path.clone(),
             attributes: self.text(&attributes.join(" → ")),
             diff: Diff::new(&self.blobs.of(&put.before), &self.blobs.of(&put.after), self.masker, visibility),
+            findings: put.findings.iter().map(|finding| self.masker.message(finding.clone())).collect(),
             details: notes.into_iter().flatten().collect(),
             undo: self.with_undo.then(|| self.detail(Message::new(undo), None)),
         }

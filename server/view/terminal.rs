@@ -124,6 +124,7 @@ impl Terminal {
                 if put.diff.left_out > 0 {
                     self.say(6, &msg!("diff-left-out").count(put.diff.left_out));
                 }
+                put.findings.iter().for_each(|finding| _ = self.line(4, &format!("! {}", self.language.say(finding))));
                 (&put.details, &put.undo)
             }
             OpReport::Text { label, text, details, undo } => {

@@ -94,7 +94,7 @@ async fn begin(job: &Job<'_>, moved: Vec<Message>) -> Result<Result<(Setup, Vec<
         Progress { due, ..Progress::new(position, action, approved) }
     });
     let progress: Vec<Progress> = progress.collect();
-    let setup = Setup { stages: plan.stages, variables: plan.variables, concealed: plan.concealed };
+    let setup = Setup { stages: plan.stages, variables: plan.variables, concealed: plan.concealed, ran: history.ran };
     let update = Update {
         new_blobs: progress.iter().flat_map(Progress::blobs).collect(),
         blobs: plan.blobs,

@@ -190,8 +190,13 @@ impl<'w> Job<'w> {
         Ok(history)
     }
 
-    /// This change's history, after that of the change which it repairs.
+    /// This change's history, after that of the change which it repairs and of its earlier repairs.
     pub async fn own_history(&self) -> Result<History> {
-        self.history([self.situation.change.repairs, Some(self.run().change)].into_iter().flatten()).await
+        let Change { id, repairs, .. } = self.situation.change;
+        let changes = match repairs {
+            Some(first) => self.db().await?.lineage(first, id).await?,
+            None => vec![id],
+        };
+        self.history(changes).await
     }
 }

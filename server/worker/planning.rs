@@ -6,7 +6,7 @@ use super::job::Job;
 use crate::model::*;
 use crate::msg;
 use crate::playbook::{Aim, History, Rollback, Trust, cede_to_later};
-use crate::store::{NewPlan, file_name};
+use crate::store::NewPlan;
 use crate::view::{PlanReport, Reporter};
 use crate::workflow::Ending;
 use anyhow::{Context, Result};
@@ -80,12 +80,15 @@ pub async fn make_plan(job: &Job<'_>, history: &History, terms: Terms<'_>) -> Re
         }
     };
     job.conceal(&plan.concealed);
-    let owner = if job.run().kind == RunKind::Drift { Some(job.run().change) } else { job.situation.change.repairs };
+    let owner = job.situation.change.repairs.or((job.run().kind == RunKind::Drift).then_some(job.run().change));
     if let Some(owner) = owner.filter(|_| undone_change(job).is_none()) {
-        let files: Vec<_> =
-            plan.actions.iter().flat_map(|action| action.puts().map(|put| file_name(&action.target, put))).collect();
+        let subjects: Vec<_> = plan
+            .actions
+            .iter()
+            .flat_map(|action| action.ops.iter().flat_map(|op| op.subjects(&action.target)))
+            .collect();
         let mut db = job.db().await?;
-        let later = db.later_entries(owner, &files).await?;
+        let later = db.later_entries(owner, &subjects).await?;
         let blobs = db.blobs(&later.iter().filter_map(|(_, entry)| entry.put()).flat_map(Put::blobs).collect()).await?;
         cede_to_later(&mut plan, &later, &blobs);
     }

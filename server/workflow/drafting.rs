@@ -75,7 +75,7 @@ impl Portal {
         request: Request,
         language: Language,
     ) -> Result<ChangeId> {
-        let Situation { draft, .. } = self.gate(Some(actor), id, request).await?.situation;
+        let Situation { draft, change, .. } = self.gate(Some(actor), id, request).await?.situation;
         let say = |part: &str| language.say(&msg!(format!("{request}-{part}"), id = id, title = draft.title));
         let mut record =
             Record { background: say("background"), risks: draft.record.risks.clone(), ..Record::default() };
@@ -87,8 +87,13 @@ impl Portal {
         let title = say("title").chars().take(limits::TITLE_CHARS).collect();
         let class = if draft.class == Class::E { Class::C } else { draft.class };
         let draft = Draft { title, class, window: None, record, ..draft.clone() };
-        self.add(actor, &draft, (request == Request::Revert).then_some(id), (request == Request::Repair).then_some(id))
-            .await
+        self.add(
+            actor,
+            &draft,
+            (request == Request::Revert).then_some(id),
+            (request == Request::Repair).then_some(change.repairs.unwrap_or(id)),
+        )
+        .await
     }
 
     /// Checks everything that needs no host, and fills in the record from the playbook.

@@ -84,7 +84,17 @@ impl Portal {
             }
         }
         let note = msg!(format!("decided-{decision}"), name = actor.name, reason = reason);
-        let decided = held.db.decide(run.id, stuck, &resumption.hosts, &Decided { decision, note }).await? as usize;
+        // A sign-off is not about some other host's failure, unless that host is named.
+        let asks = |row: &ActionRow| matches!(row.status, Status::Waiting | Status::Unknown);
+        let is_narrow = state == State::Paused
+            && resumption.hosts.is_empty()
+            && held.db.action_rows(run.id).await?.iter().any(asks);
+        let stuck: Vec<Status> = stuck
+            .iter()
+            .copied()
+            .filter(|status| !is_narrow || matches!(status, Status::Waiting | Status::Unknown))
+            .collect();
+        let decided = held.db.decide(run.id, &stuck, &resumption.hosts, &Decided { decision, note }).await? as usize;
         if decided == 0
             && resumption.decision.is_some_and(|decision| decision != Decision::Retry || !resumption.hosts.is_empty())
         {

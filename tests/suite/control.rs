@@ -181,10 +181,12 @@ triggers:
 #[test]
 fn after_the_window_only_a_due_trigger_starts() {
     let site = Site::new(1);
-    let steps = "- { file: { path: /opt/conf, content: x }, notify: reload }
+    let steps = "- { file: { path: /opt/conf, content: x }, notify: [reload, all] }
 - command: { run: 'until test -e /opt/go; do sleep 0.1; done', undo: none }
 - file: { path: /opt/late, content: x }
-triggers: [{ name: reload, command: { run: touch /opt/reloaded, undo: none } }]";
+triggers:
+  - { name: reload, command: { run: touch /opt/reloaded, undo: none } }
+  - { name: all, once: true, command: { run: touch /opt/all, undo: none } }";
     let change = site.draft_with(&on_all(steps), &["--window", &window(-60, 8)]).approved();
     change.ask("run --detach").ok();
     wait_until("the window ends", || {
@@ -192,7 +194,7 @@ triggers: [{ name: reload, command: { run: touch /opt/reloaded, undo: none } }]"
     });
     site.host(1).write("/opt/go", "");
     change.ends_as("paused");
-    assert_eq!(["/opt/reloaded", "/opt/late"].map(|path| site.host(1).exists(path)), [true, false]);
+    assert_eq!(["/opt/reloaded", "/opt/all", "/opt/late"].map(|path| site.host(1).exists(path)), [true, true, false]);
     change.ask("resume").exits(3).says("The window ended");
     change.ask("rollback --yes").ok();
     assert!(!site.host(1).exists("/opt/conf"));
@@ -256,4 +258,59 @@ goals: [{ name: g, hosts: workers, run: "grep {{ job }} /opt/job" }]"#;
         ("peer n1\npeer n2\n".into(), "739 on n2".into())
     );
     change.ask("drift").ok();
+}
+
+#[test]
+fn an_amended_change_repeats_no_one_shot_that_is_known_at_run_time_or_whose_secret_was_rotated() {
+    let site = Site::new(1);
+    site.set_secret("token", "first-value");
+    let steps = "- command: { run: 'echo 7 > /opt/id; echo made >> /opt/trace', touches: /opt/id, env: { T: '{{ token }}' }, undo: none }
+- command: { run: 'true', unless: test -e /opt/fixed, touches: /opt/id, undo: none }
+- read: { path: /opt/id, into: id }
+- command: { run: 'echo used-{{ id }} >> /opt/trace', undo: none }
+- check: test -e /opt/fixed";
+    let change = site.draft_with(&(on_all(steps) + "params: { token: secret }"), &["--set", "token=token"]).approved();
+    change.ask("run").exits(1);
+    site.set_secret("token", "second-value");
+    change.ask("amend").ok();
+    let change = change.approved();
+    change.ask("run").exits(1);
+    assert_eq!(trace(&site, 1), "made used-7");
+}
+
+#[test]
+fn a_sign_off_decides_nothing_about_a_host_that_failed() {
+    let site = Site::new(2);
+    site.host(2).write("/opt/broken", "");
+    let later = "  - { name: later, hosts: n1, steps: [manual: Plug it in] }";
+    let change = site.approved(
+        &(on_all("- check: test ! -e /opt/broken\n- file: { path: /opt/f, content: x }\ntolerate: 1") + later),
+    );
+    change.ask("run").exits(1);
+    change.ask("resume --mark-done --reason plugged").ok().says("left behind: n2");
+    assert!(!site.host(2).exists("/opt/f"));
+}
+
+#[test]
+fn a_trigger_for_all_hosts_restores_every_hosts_file_and_can_be_resumed() {
+    let site = Site::new(2);
+    site.host(1).write("/opt/broken", "");
+    let steps = "- { file: { path: /opt/conf, content: x }, notify: reload }
+triggers: [{ name: reload, once: true, command: { validate: test ! -e /opt/broken, run: echo reload >> /opt/trace, undo: none } }]";
+    let change = site.approved(&on_all(steps));
+    change.ask("run").exits(1).says("Restored: n1, n2");
+    assert!(!site.host(2).exists("/opt/conf"));
+    site.host(1).sh("rm /opt/broken");
+    change.ask("resume").ok();
+    assert_eq!((site.host(2).read("/opt/conf"), trace(&site, 1)), ("x".into(), "reload".into()));
+}
+
+#[test]
+fn hosts_that_edit_one_file_through_run_on_take_turns_and_are_undone_in_reverse() {
+    let site = Site::new(3);
+    let steps = "- { check: sleep 0.5, when: host.name == 'n1' }\n- { line: { path: /opt/members, line: '{{ host }}', create: true }, run_on: n1 }";
+    let change = site.done(&on_all(steps));
+    assert_eq!(site.host(1).read("/opt/members"), "n1\nn2\nn3\n");
+    change.ask("rollback --yes").ok();
+    assert!(!site.host(1).exists("/opt/members"));
 }

@@ -187,3 +187,19 @@ fn a_host_that_has_lost_its_journal_is_not_taken_for_one_that_did_nothing() {
         ("ran\n".into(), true, false)
     );
 }
+
+#[test]
+fn a_host_that_dies_during_a_rollback_can_be_given_up() {
+    let mut site = Site::with(Options { hosts: 1, flags: &["--takeover", "1s"], ..Options::default() });
+    let id = site.done(&on_all("- command: { run: 'true', undo: none }\n- file: { path: /opt/f, content: x }")).id;
+    let tripwire = site.database.tripwire(1, "started");
+    site.change(&id).ask("rollback --yes --detach").ok();
+    tripwire.wait();
+    site.lab.hosts[0].power_off();
+    tripwire.release(true);
+    let change = site.change(&id);
+    change.settled();
+    change.ask("resume --skip --hold --reason dead").ok();
+    change.ask("cancel");
+    change.ask("close").ok();
+}

@@ -23,6 +23,10 @@ fn the_schedule_finds_drift_and_one_click_drafts_the_repair() {
     repair.ask(&format!("edit --window {}", window(-60, 600))).ok();
     repair.approved().ask("run").ok();
     assert_eq!(site.host(2).sh("stat -c %a /etc/lsf.sudoers; cat /opt/once"), "600\nran");
+    site.host(1).sh("rm /opt/conf");
+    let again = site.change(site.change("CHG-2").ask("repair").ok().out.trim());
+    again.ask("plan").ok().says("has already run").says("Commands: 0");
+    site.host(1).write("/opt/conf", "limit=1\n");
     wait_until("the list is clear", || engineer.get("/drift").all(".item").is_empty());
 }
 

@@ -210,3 +210,11 @@ fn content_is_validated_before_the_file_has_it() {
     change.approved().ask("run").ok();
     assert_eq!(site.host(1).read("/opt/run.sh"), "echo old\necho new\n");
 }
+
+#[test]
+fn setting_a_mode_keeps_content_that_has_changed_since_the_plan() {
+    let site = Site::new(1);
+    site.host(1).write("/opt/f", "old\n");
+    site.done(&on_all("- command: { run: echo new >> /opt/f, undo: none }\n- file: { path: /opt/f, mode: 640 }"));
+    assert_eq!(site.host(1).sh("stat -c %a /opt/f; cat /opt/f"), "640\nold\nnew");
+}

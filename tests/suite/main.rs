@@ -13,6 +13,7 @@ mod gates;
 mod inventories;
 mod locks;
 mod model_host;
+mod names_and_keys;
 mod pages;
 mod playbooks;
 mod properties;

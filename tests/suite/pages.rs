@@ -289,7 +289,8 @@ fn an_administrator_manages_users_and_each_user_their_tokens() {
     let (night, elsewhere) = (site.visitor("night"), site.visitor("night"));
     let mut token =
         |name| site.tokens.insert(name, night.post("/account/tokens", &[("name", name)]).all("#token").remove(0));
-    (token("kept"), token("revoked"));
+    token("kept");
+    token("revoked");
     let id = site.database.sql("select id from tokens where name = 'revoked'");
     assert_eq!(admin.post(&format!("/account/tokens/{id}/revoke"), &[]).status, 404);
     night.post(&format!("/account/tokens/{id}/revoke"), &[]);

@@ -152,10 +152,31 @@ fn edits_do_what_they_say_and_nothing_the_second_time() {
         (block, "marker: m, state: absent", Ok("")),
         ("# BEGIN changebook m\nrest\n", "marker: m, content: x", Err("do not make one pair")),
         ("", "marker: m, content: '# END changebook m'", Err("its own marker")),
+        ("a = 1\nb = 2  # two\n", "key: b, value: 3", Ok("a = 1\nb = 3  # two\n")),
+        ("a = 1\nab = 2\n\n", "key: b, value: 3", Ok("a = 1\nab = 2\nb = 3\n\n")),
+        ("export A=\"x # y\"\n", "key: A, value: z", Ok("export A=z\n")),
+        (
+            "#Port 22\nUsePAM yes\nMatch User a\n Port 1\n",
+            "key: Port, value: 2222",
+            Ok("#Port 22\nPort 2222\nUsePAM yes\nMatch User a\n Port 1\n"),
+        ),
+        ("server string = x\n", "key: server, value: y", Ok("server string = x\nserver = y\n")),
+        (ini, "key: x, value: 2, section: b", Ok("[a]\nx=1\n\n[b]\nx=2\n")),
+        (ini, "key: y, value: '', section: a", Ok("[a]\nx=1\ny=\n\n[b]\nx=1\n")),
+        (ini, "key: y, value: 2, section: c", Ok("[a]\nx=1\n\n[b]\nx=1\n[c]\ny=2\n")),
+        (ini, "key: x, section: a, state: absent", Ok("[a]\n\n[b]\nx=1\n")),
+        (ini, "key: x, value: 2", Err("Give “section”")),
+        ("x=1\nx=2\n", "key: x, value: 2", Err("set on lines 1, 2")),
+        ("a.c abc a.c\n", "with: $1, text: a.c", Ok("$1 abc $1\n")),
+        ("ro quiet\n", "with: quiet nosmt, text: quiet", Ok("ro quiet nosmt\n")),
+        ("old1\r\nold22\r\n", "with: 'new${1}', pattern: '^old(\\d+)$'", Ok("new1\r\nnew22\r\n")),
+        ("a\n", "with: aa, pattern: a", Err("on every run")),
+        ("a\n", "with: c, text: b", Err("Neither the old text nor the new")),
     ];
     for (before, keys, wanted) in cases {
-        let playbook =
-            on_all(&format!("- {}: {{ path: /f, {keys} }}", if keys.starts_with("marker") { "block" } else { "line" }));
+        let kinds = [("marker", "block"), ("key", "setting"), ("with", "replace"), ("", "line")];
+        let (_, kind) = kinds.iter().find(|(first_key, _)| keys.starts_with(first_key)).unwrap();
+        let playbook = on_all(&format!("- {}: {{ path: /f, {keys} }}", kind));
         let mut host = ModelHost::with("/f", before.as_bytes());
         match (host.apply(&playbook), wanted) {
             (Ok(_), Ok(wanted)) => {

@@ -140,3 +140,13 @@ fn a_closed_change_is_rolled_back_by_a_linked_one_that_needs_its_own_approval() 
     assert!(change.ledger().iter().all(|row| row["undone"] == true));
     change.ask("drift").exits(3);
 }
+
+#[test]
+fn a_rollback_tolerates_no_failure() {
+    let site = Site::new(2);
+    site.host(2).write("/opt/broken", "");
+    let change = site.done(&on_all("- command: { run: 'true', undo: test ! -e /opt/broken }\ntolerate: 1"));
+    change.ask("rollback --yes").exits(1).says("Changed: n2");
+    site.host(2).sh("rm /opt/broken");
+    change.ask("resume").ok().says("Rolled back");
+}

@@ -198,3 +198,27 @@ fn planning_cannot_read_a_hidden_file_and_a_reveal_is_audited() {
     site.done(&on_all(r"- line: { path: /opt/shadow, match: '^root:\$6', state: absent }"));
     assert_eq!(site.host(1).read("/opt/shadow"), "Port 22\nlast-hash");
 }
+
+#[test]
+fn no_earlier_step_of_a_plan_uncovers_what_is_hidden() {
+    let site = Site::new(1);
+    site.set_secret("token", OLD);
+    site.host(1).sh("cd /opt; mkdir -m 700 closed; echo behind-a-door > closed/diary; printf '4711\\npin7\\n' > pins; chmod 600 pins");
+    let plan = |steps: &str| {
+        site.draft_with(&(on_all(steps) + "params: { token: { type: secret } }"), &["--set", "token=token"]).ask("plan")
+    };
+    plan("- directory: { path: /opt/closed, mode: 755 }\n- file: { path: /opt/closed/diary, content: x }")
+        .ok()
+        .lacks("behind-a-door");
+    plan("- directory: { path: /opt/closed, state: absent }").exits(1).lacks("diary");
+    plan("- read: { path: /opt/pins, into: pins }\n- { file: { path: /opt/f, content: '{{ item }}' }, for_each: ['{{ pins }}'] }").ok().says("0600").lacks("pin7");
+    for probe in [
+        "line: { path: /opt/f, match: ^Old, state: absent }",
+        "replace: { path: /opt/f, text: Old, with: x }",
+        "setting: { path: /opt/f, key: O, separator: l, state: absent }",
+    ] {
+        plan(&format!("- file: {{ path: /opt/f, content: '{{{{ token }}}}', mode: 644 }}\n- {probe}"))
+            .ok()
+            .says("tried only after approval");
+    }
+}

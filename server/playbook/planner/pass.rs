@@ -5,7 +5,6 @@ use crate::model::*;
 use crate::msg;
 use crate::playbook::document::{Step, stage_labels, stage_name};
 use crate::playbook::grammar::{self, AS, CHECK, NAME, ONCE, WHEN};
-use crate::playbook::history::same_deed;
 use crate::playbook::render::Renderer;
 use crate::playbook::scope::Shared;
 use crate::playbook::shape::{Shape, optional};
@@ -16,7 +15,7 @@ use crate::playbook::yaml::Tree;
 use indexmap::IndexMap;
 use minijinja::Value;
 use serde::Deserialize;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 pub struct Pass<'p, 'a> {
@@ -29,8 +28,8 @@ pub struct Pass<'p, 'a> {
     problems: IndexMap<Problem, BTreeSet<HostName>>,
     /// Files whose edits cancel out, and so are left out.
     unchanged: HashSet<FileKey>,
-    /// One-shots of an earlier run that no step has claimed yet.
-    ran: Vec<&'a (String, HostName, Op)>,
+    /// One-shots of earlier runs that no step has claimed yet, by stage and host.
+    ran: HashMap<(String, HostName), Vec<&'a Op>>,
     /// The triggers notified so far in this stage, each with the host that notified it.
     notified: HashSet<(String, HostName)>,
 }
@@ -51,7 +50,10 @@ impl<'p, 'a> Pass<'p, 'a> {
             }
         }
         let world = World::new(facts, planner.approved_hosts);
-        let ran = planner.history.ran.iter().filter(|_| aim == Aim::Apply).collect();
+        let mut ran = HashMap::<_, Vec<_>>::new();
+        for (stage, host, op) in planner.history.ran.iter().filter(|_| aim != Aim::Converge) {
+            ran.entry((stage.clone(), host.clone())).or_default().push(op);
+        }
         let (plan, problems, notified) = Default::default();
         Self { planner, aim, world, shared, plan, problems, unchanged, ran, notified }
     }
@@ -201,7 +203,7 @@ impl<'p, 'a> Pass<'p, 'a> {
                 continue;
             }
             let (scoped, made) = match scoped {
-                Ok(scoped) => (scoped.clone(), self.make(&scoped, step, &id.host)),
+                Ok(scoped) => (scoped.clone(), self.make(&scoped, step, &id)),
                 Err(halt) => (renderer.clone(), Err(halt)),
             };
             let host = id.host.clone();
@@ -220,13 +222,22 @@ impl<'p, 'a> Pass<'p, 'a> {
         Ok(Viewpoint { host, user: renderer.field(step.tree, AS)? })
     }
 
-    fn make(&mut self, renderer: &Renderer<'a>, step: Step<'a>, host: &HostName) -> Result<Made, Halt> {
+    fn make(&mut self, renderer: &Renderer<'a>, step: Step<'a>, id: &ActionId) -> Result<Made, Halt> {
+        let host = &id.host;
         if renderer.field(step.tree, WHEN)? == Some(false) {
             return Ok(Made::default());
         }
         let from = self.viewpoint(renderer, step, host)?;
         let _ = self.world.system(&from.host);
+        // A trigger runs whenever it is due, however often it has before.
+        let mut never = Vec::new();
+        let ran = self
+            .ran
+            .get_mut(&(id.stage.clone(), host.clone()))
+            .filter(|_| matches!(id.origin, Origin::Step(_)))
+            .unwrap_or(&mut never);
         let mut context = Context {
+            ran,
             planner: self.planner,
             aim: self.aim,
             world: &mut self.world,
@@ -235,7 +246,7 @@ impl<'p, 'a> Pass<'p, 'a> {
             from,
             made: Made::default(),
         };
-        self.shared.state().used_private = false;
+        self.shared.printed_private.store(false, std::sync::atomic::Ordering::Relaxed);
         (step.kind.plan)(&mut context)?;
         let mut state = self.shared.state();
         for (name, variable) in &context.made.learned {
@@ -278,9 +289,9 @@ impl<'p, 'a> Pass<'p, 'a> {
         after_all: bool,
         made: Made,
     ) -> Result<(), Halt> {
-        let Made { subject, mut ops, concealed, .. } = made;
+        let Made { subject, mut ops, concealed, is_risky, has_run, .. } = made;
         self.plan.concealed.extend(concealed);
-        if ops.is_empty() {
+        if ops.is_empty() && !has_run {
             return Ok(());
         }
         let target = self.viewpoint(renderer, step, &id.host)?.host;
@@ -292,7 +303,9 @@ impl<'p, 'a> Pass<'p, 'a> {
         ops.retain(|op| {
             op.put().is_none_or(|put| !self.unchanged.contains(&FileKey::of(&target, &put.path, &put.shared)))
         });
-        ops.retain(|op| !self.has_run(&id, op, &name));
+        let note =
+            has_run.then(|| msg!("note-already-ran", step = name)).filter(|note| !self.plan.notes.contains(note));
+        self.plan.notes.extend(note);
         if ops.iter().any(|op| matches!(op, Op::Run(_))) {
             self.await_variables(step, &id.host);
         }
@@ -305,25 +318,11 @@ impl<'p, 'a> Pass<'p, 'a> {
             }
         }
         if !ops.is_empty() {
-            let risk = renderer.field(step.tree, grammar::STEP[1])?.unwrap_or_default();
+            let risk =
+                renderer.field(step.tree, grammar::RISK)?.unwrap_or(if is_risky { Risk::High } else { Risk::Normal });
             self.plan.actions.push(Action { id, target, name, risk, notify, after_all, ops });
         }
         Ok(())
-    }
-
-    /// Whether an earlier run of an amended change has done this one-shot already.
-    fn has_run(&mut self, id: &ActionId, op: &Op, name: &str) -> bool {
-        let is_it = |(stage, host, past): &&(String, HostName, Op)| {
-            *stage == id.stage && *host == id.host && same_deed(past, op)
-        };
-        let is_step = matches!(id.origin, Origin::Step(_));
-        let Some(index) = self.ran.iter().position(is_it).filter(|_| is_step && op.is_one_shot()) else { return false };
-        self.ran.swap_remove(index);
-        let note = msg!("note-already-ran", step = name);
-        if !self.plan.notes.contains(&note) {
-            self.plan.notes.push(note);
-        }
-        true
     }
 
     pub fn one_step(&mut self, stage: &'a Tree, step: Step<'a>, action: &Action) -> Result<Replanned, Halt> {
@@ -342,7 +341,7 @@ impl<'p, 'a> Pass<'p, 'a> {
         };
         let mut replanned = Replanned::default();
         for renderer in scopes {
-            let made = self.make(&renderer, step, host)?;
+            let made = self.make(&renderer, step, &action.id)?;
             if !made.ops.is_empty() && self.viewpoint(&renderer, step, host)?.host != action.target {
                 return Err(msg!("moved-differs", host = action.target, step = action.name).into());
             }

@@ -81,14 +81,13 @@ fn plan(context: &mut Context) -> Result<(), Halt> {
         },
     };
     let command = Command {
-        shell: context.shell(step.run, step.env, step.timeout)?,
         guard,
         validate: step.validate.map(|script| context.check(script)).transpose()?,
         answers: step.answers,
         expect: step.expect,
         touches: step.touches,
         capture: step.capture,
-        undo: undo(step.undo, step.irreversible),
+        ..Command::plain(context.shell(step.run, step.env, step.timeout)?, undo(step.undo, step.irreversible))
     };
     let touched = command.touches.len();
     if !context.perform(Op::Run(command.into())) {

@@ -49,8 +49,14 @@ fn remove(context: &mut Context, path: &RemotePath) -> Result<(), Halt> {
         _ => return Err(msg!("path-not-a-directory", path = located.path).into()),
     }
     let children = context.world.children(&context.from, &located.path)?;
+    let is_listable =
+        located.reachable && !located.hidden && located.node.attributes().is_some_and(|found| found.mode.has(0o004));
     if !children.is_empty() {
-        return Err(context.missing(msg!("directory-not-empty", path = located.path, names = listed(children))));
+        return Err(context.missing(msg!(
+            "directory-not-empty",
+            path = located.path,
+            names = if is_listable { listed(children) } else { "…".into() }
+        )));
     }
     context.put(&located, Node::Absent, Writing::default())
 }

@@ -1,13 +1,25 @@
 //! The step kinds. Each file holds all of one kind: its keys, its rules and its plan.
 
+mod account;
 mod block;
 mod check;
 mod command;
+mod cron;
 mod directory;
 mod file;
+mod hosts_entry;
+mod keys;
 mod line;
+mod link;
 mod manual;
+mod mount;
+mod package;
 mod read;
+mod reboot;
+mod replace;
+mod service;
+mod setting;
+mod sysctl;
 
 use super::shape::{Field, Shape, optional, required};
 use super::step::Context;
@@ -16,8 +28,30 @@ use super::yaml::Tree;
 use crate::model::Message;
 use crate::msg;
 
-pub const KINDS: &[Kind] =
-    &[file::KIND, directory::KIND, line::KIND, block::KIND, command::KIND, check::KIND, read::KIND, manual::KIND];
+pub const KINDS: &[Kind] = &[
+    file::KIND,
+    directory::KIND,
+    line::KIND,
+    block::KIND,
+    link::KIND,
+    replace::KIND,
+    setting::KIND,
+    hosts_entry::KIND,
+    package::KIND,
+    service::KIND,
+    mount::KIND,
+    account::USER,
+    account::GROUP,
+    sysctl::KIND,
+    cron::KIND,
+    keys::AUTHORIZED_KEY,
+    keys::KNOWN_HOST,
+    reboot::KIND,
+    command::KIND,
+    check::KIND,
+    read::KIND,
+    manual::KIND,
+];
 
 pub struct Kind {
     pub name: &'static str,

@@ -146,9 +146,7 @@ supervise() {
 poll() {
     job=$CB_HOME/$1 state=running
     if [ -n "$3" ] && ! [ -s "$job/exit" ] && { ! [ -d "$job" ] || flock -n "$job/alive" true; }; then
-        read -r boot </proc/sys/kernel/random/boot_id
-        state=lost
-        if [ -s "$job/boot" ] && read -r claimed <"$job/boot" && [ "$claimed" != "$boot" ]; then state=restarted; fi
+        if has_restarted "$1"; then state=restarted; else state=lost; fi
     fi
     if [ -s "$job/exit" ]; then
         read -r status <"$job/exit"
@@ -156,6 +154,12 @@ poll() {
     fi
     dd if="$job/out" bs=1M skip="$2" count=1 iflag=skip_bytes status=none 2>/dev/null
     frame "$state"
+}
+
+# has_restarted JOB: whether the host has booted since the command was claimed.
+has_restarted() {
+    read -r boot </proc/sys/kernel/random/boot_id
+    [ -s "$CB_HOME/$1/boot" ] && read -r claimed <"$CB_HOME/$1/boot" && [ "$claimed" != "$boot" ]
 }
 
 # answer ID NUMBER: sends $CB_ANSWER, once. Sent twice, it would answer the next prompt.

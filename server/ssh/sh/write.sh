@@ -129,8 +129,9 @@ prepare() {
     [ $# = 0 ] || sync -- "$@" || not_written . || return
     [ -n "$before_hash$after_hash" ] || return 0
     sums=$(sha256sum -- ${before_hash:+"$name"} ${after_hash:+"$temp"}) || return
-    case $sums in *"$before_hash"*) ;; *) return $STALE ;; esac
-    case $sums in *"$after_hash"*) ;; *) not_written . ;; esac
+    # Each is held to its own line: when only the mode changes, the two hashes are the same.
+    case ${sums#\\} in "$before_hash"*) ;; *) return $STALE ;; esac
+    case $sums in *"${after_hash:+$after_hash  $temp}") ;; *) not_written . ;; esac
 }
 
 commit() {

@@ -58,7 +58,10 @@ impl Executor<'_> {
             Trace::Claimed | Trace::Done => {}
         }
 
-        let followed = self.follow(progress, id, command, trace != Trace::Unclaimed).await?;
+        let followed = match command.reboots {
+            true => self.await_reboot(progress, id, command, entered, update).await?,
+            false => self.follow(progress, id, command, trace != Trace::Unclaimed).await?,
+        };
         self.enter_touched(progress, update).await?;
         let verdict = match followed {
             Followed::Lost(why) => return Ok(Some(Outcome::Unknown(why))),

@@ -2,11 +2,12 @@
 
 use super::Executor;
 use super::perform::Outcome;
+use super::queue::Queue;
 use crate::model::*;
 use crate::msg;
 use crate::workflow::Update;
 use anyhow::Result;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Neighbouring writes share a request and a commit. A cancel waits for at most this many.
 const WRITES_AT_ONCE: usize = 32;
@@ -51,14 +52,17 @@ impl Lane {
     }
 
     /// The end of the actions that go together with the one at `start`.
-    fn batch_end(&self, start: usize) -> usize {
+    fn batch_end(&self, start: usize, queue: &Queue) -> usize {
         let first = &self.actions[start];
         let joins = |progress: &&Progress| {
             let Action { ops, target, .. } = &progress.action;
             let alike = progress.status == first.status
                 && *target == first.action.target
                 && progress.restores.is_some() == first.restores.is_some();
-            alike && progress.action.trigger().is_none() && ops.iter().all(|op| op.put().is_some())
+            alike
+                && (progress.status != Status::Pending || !queue.is_behind(progress))
+                && progress.action.trigger().is_none()
+                && ops.iter().all(|op| op.put().is_some())
         };
         start + self.actions[start..].iter().take(WRITES_AT_ONCE).take_while(joins).count().max(1)
     }
@@ -66,7 +70,14 @@ impl Lane {
 
 impl Executor<'_> {
     pub(super) async fn advance(&self, lane: &mut Lane) -> Result<LaneEnd> {
+        let end = self.walk(lane).await;
+        self.queue.leave(&lane.actions);
+        end
+    }
+
+    async fn walk(&self, lane: &mut Lane) -> Result<LaneEnd> {
         while let Some(mut index) = lane.next() {
+            self.queue.leave(lane.actions.iter().filter(|progress| progress.status.is_settled()));
             let progress = &lane.actions[index];
             let about = |key: &'static str| {
                 msg!(key, step = progress.action.name).because(progress.reason.clone().unwrap_or(msg!("nothing")))
@@ -106,6 +117,7 @@ impl Executor<'_> {
                 }
                 _ => {}
             }
+            self.queue.wait(&lane.actions[index]).await;
             self.take_turn(lane, index).await?;
         }
         Ok(LaneEnd::Finished)
@@ -114,7 +126,7 @@ impl Executor<'_> {
     /// Performs the actions from `start` on, planning one again if its file has changed meanwhile.
     async fn take_turn(&self, lane: &mut Lane, start: usize) -> Result<()> {
         let mut entered = self.turns[&lane.actions[start].action.target].lock().await;
-        let mut batch = start..lane.batch_end(start);
+        let mut batch = start..lane.batch_end(start, &self.queue);
         for replans in 0.. {
             let first = &mut lane.actions[batch.start];
             if first.status == Status::Pending && (replans > 0 || first.action.is_deferred()) {
@@ -134,7 +146,7 @@ impl Executor<'_> {
                     self.decide_unknown(progress, &mut update).await;
                 }
             }
-            mark_restored(lane, &mut update);
+            mark_restored(lane.actions.iter_mut().collect(), &mut update);
             self.job.record(update).await?;
             self.discard_output(&lane.actions[batch.start]).await;
             match outcome {
@@ -147,19 +159,13 @@ impl Executor<'_> {
 }
 
 /// An action counts as restored once every file that it wrote has been put back.
-fn mark_restored(lane: &mut Lane, update: &mut Update) {
-    let just_done: Vec<i32> = update
-        .progress
-        .iter()
-        .filter(|progress| progress.status.is_settled())
-        .filter_map(|progress| progress.restores)
-        .collect();
-    for position in just_done {
-        let all_back =
-            lane.actions.iter().filter(|other| other.restores == Some(position)).all(|other| other.status.is_settled());
-        if let Some(original) =
-            lane.actions.iter_mut().find(|other| other.position == position && other.status == Status::Done && all_back)
-        {
+pub fn mark_restored(actions: Vec<&mut Progress>, update: &mut Update) {
+    let mut all_back = HashMap::new();
+    for (original, progress) in actions.iter().filter_map(|progress| Some((progress.restores?, progress))) {
+        *all_back.entry(original).or_insert(true) &= progress.status.is_settled();
+    }
+    for original in actions {
+        if original.status == Status::Done && all_back.get(&(original.position, original.attempt)) == Some(&true) {
             (original.status, original.changed, original.ops_done) = (Status::Restored, false, 0);
             update.progress.push(original.clone());
         }

@@ -7,16 +7,22 @@ mod entries;
 mod follow;
 mod lane;
 mod perform;
+mod queue;
+mod reboot;
 mod replan;
 mod write;
 
 use super::job::Job;
 use crate::model::*;
 use crate::msg;
+use crate::playbook::History;
 use crate::ssh::{Fault, Journal};
+use crate::workflow::Update;
 use anyhow::Result;
 use futures::future::try_join_all;
-use lane::{Lane, LaneEnd};
+use indexmap::IndexMap;
+use lane::{Lane, LaneEnd, mark_restored};
+use queue::Queue;
 use serde::{Deserialize, Serialize};
 use std::cell::{RefCell, RefMut};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -27,6 +33,8 @@ pub struct Setup {
     pub stages: Vec<Pace>,
     pub variables: Variables,
     pub concealed: Vec<String>,
+    /// The one-shots of earlier runs, which a step that is known only now must not repeat.
+    pub ran: Vec<(String, HostName, Op)>,
 }
 
 /// Why the stages did not run to their end.
@@ -39,10 +47,12 @@ pub enum Halt {
 pub struct Executor<'a> {
     job: &'a Job<'a>,
     stages: Vec<Pace>,
+    history: History,
     journal: Journal,
     /// Settle what is under way, and start nothing.
     hold: bool,
     memory: RefCell<Memory>,
+    queue: Queue,
     /// One lane at a time acts on a host. The flag says that the host has the run's journal.
     turns: HashMap<HostName, tokio::sync::Mutex<bool>>,
 }
@@ -80,7 +90,9 @@ struct Stage<'p> {
 
 impl<'a> Executor<'a> {
     pub fn new(job: &'a Job<'a>, setup: Setup, progress: &[Progress], blobs: Blobs, hold: bool) -> Self {
-        let Setup { stages, mut variables, mut concealed } = setup;
+        let Setup { stages, mut variables, mut concealed, ran } = setup;
+        let mut history = History::default();
+        history.ran = ran;
         for Progress { action, learned, .. } in progress {
             variables.entry(action.id.host.clone()).or_default().extend(learned.clone());
             concealed
@@ -96,7 +108,16 @@ impl<'a> Executor<'a> {
         };
         let turns = progress.iter().map(|progress| (progress.action.target.clone(), false.into())).collect();
         let last_position = progress.iter().map(|progress| progress.position).max().unwrap_or(0);
-        Self { job, stages, journal, hold, memory: RefCell::new(Memory { blobs, variables, last_position }), turns }
+        Self {
+            job,
+            stages,
+            history,
+            queue: Queue::default(),
+            journal,
+            hold,
+            memory: RefCell::new(Memory { blobs, variables, last_position }),
+            turns,
+        }
     }
 
     fn memory(&self) -> RefMut<'_, Memory> {
@@ -122,7 +143,7 @@ impl<'a> Executor<'a> {
     }
 
     fn arrange(&self, progress: Vec<Progress>) -> Vec<Stage<'_>> {
-        let mut lanes = BTreeMap::<(String, bool), BTreeMap<HostName, Vec<Progress>>>::new();
+        let mut lanes = BTreeMap::<(String, bool), IndexMap<HostName, Vec<Progress>>>::new();
         for progress in progress {
             let Action { id, after_all, .. } = &progress.action;
             lanes.entry((id.stage.clone(), *after_all)).or_default().entry(id.host.clone()).or_default().push(progress);
@@ -147,7 +168,7 @@ impl<'a> Executor<'a> {
         let Stage { pace, lanes, closing } = stage;
         let mut tolerance = pace.tolerate.map_or(0, |share| share.of(lanes.len()));
         let sizes = pace.batches(lanes.len());
-        let mut rest = &mut lanes[..];
+        let (mut rest, mut halt) = (&mut lanes[..], None);
         for (index, size) in sizes.iter().enumerate() {
             let (batch, later) = rest.split_at_mut(*size);
             rest = later;
@@ -167,9 +188,16 @@ impl<'a> Executor<'a> {
                     ),
                 }));
             }
-            if let Some(halt) = self.run_batch(batch, &mut tolerance, excused).await? {
-                return Ok(Some(halt));
+            halt = self.run_batch(batch, &mut tolerance, excused).await?;
+            if halt.is_some() {
+                break;
             }
+        }
+        // At the window's end, triggers that are due still run.
+        if halt.as_ref().is_some_and(
+            |halt| !matches!(halt, Halt::Paused(why) if why.iter().any(|why| why.key == "outcome-window-over")),
+        ) {
+            return Ok(halt);
         }
         for trigger in closing.iter_mut().flat_map(|lane| &mut lane.actions) {
             trigger.due |= lanes
@@ -178,7 +206,13 @@ impl<'a> Executor<'a> {
                 .any(|other| other.changed && other.action.notifies(&trigger.action));
         }
         // The others' changes need these triggers, even if the host that runs them has failed.
-        self.run_batch(closing, &mut 0, &mut BTreeSet::new()).await
+        let closed = self.run_batch(closing, &mut 0, &mut BTreeSet::new()).await?;
+        let mut update = Update::default();
+        mark_restored(lanes.iter_mut().chain(closing).flat_map(|lane| &mut lane.actions).collect(), &mut update);
+        if !update.progress.is_empty() {
+            self.job.record(update).await?;
+        }
+        Ok(closed.or(halt))
     }
 
     async fn run_batch(
@@ -187,9 +221,12 @@ impl<'a> Executor<'a> {
         tolerance: &mut usize,
         excused: &mut BTreeSet<HostName>,
     ) -> Result<Option<Halt>> {
-        let lanes = batch.iter_mut().filter(|lane| !excused.contains(&lane.host));
-        let ends = try_join_all(lanes.map(|lane| async { anyhow::Ok((self.advance(lane).await?, lane.host.clone())) }))
-            .await?;
+        let lanes: Vec<&mut Lane> = batch.iter_mut().filter(|lane| !excused.contains(&lane.host)).collect();
+        self.queue.fill(lanes.iter().flat_map(|lane| &lane.actions));
+        let ends = try_join_all(
+            lanes.into_iter().map(|lane| async { anyhow::Ok((self.advance(lane).await?, lane.host.clone())) }),
+        )
+        .await?;
         let (mut failed, mut unknown, mut waiting, mut stopped) = (Vec::new(), Vec::new(), Vec::new(), false);
         for (end, host) in ends {
             match end {
@@ -226,7 +263,7 @@ impl<'a> Executor<'a> {
 
 /// Each sentence once, with the hosts that it is true of.
 fn by_hosts(found: Vec<(HostName, Message)>) -> Vec<Message> {
-    let mut grouped = indexmap::IndexMap::<Message, Vec<HostName>>::new();
+    let mut grouped = IndexMap::<Message, Vec<HostName>>::new();
     for (host, message) in found {
         grouped.entry(message).or_default().push(host);
     }

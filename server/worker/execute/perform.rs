@@ -94,7 +94,8 @@ impl Executor<'_> {
             self.conclude(stopped, outcome.clone(), &mut update);
             let unreachable = matches!(outcome, Outcome::Unknown(why) if why.key == "unknown-unreachable");
             for progress in rest.iter_mut().filter(|progress| progress.status != Status::Pending) {
-                self.conclude(progress, if unreachable { outcome.clone() } else { Outcome::NotStarted }, &mut update);
+                let is_in_doubt = unreachable && progress.ops_done < progress.action.ops.len();
+                self.conclude(progress, if is_in_doubt { outcome.clone() } else { Outcome::NotStarted }, &mut update);
             }
         }
         Ok((index, outcome, update))

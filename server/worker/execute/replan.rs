@@ -5,7 +5,7 @@ use super::lane::Lane;
 use super::perform::Outcome;
 use crate::model::*;
 use crate::msg;
-use crate::playbook::{History, Replanned, Trust, undo_entry};
+use crate::playbook::{Replanned, Trust, undo_entry};
 use crate::view::{Language, Reporter, Terminal};
 use crate::worker::gather::gather;
 use crate::workflow::Update;
@@ -43,10 +43,10 @@ impl Executor<'_> {
             let ops = gather(&job.fleet, job.patience(), |facts| undo_entry(facts, &entry, &blobs)).await;
             ops.map(|(ops, blobs)| (Replanned { ops, ..Replanned::default() }, blobs))
         } else {
-            let (masker, history, variables) = (job.masker(), History::default(), self.memory().variables.clone());
+            let (masker, variables) = (job.masker(), self.memory().variables.clone());
             let planner = job.planner(
                 &masker,
-                &history,
+                &self.history,
                 Trust::Everywhere,
                 job.approved.as_ref().map(|manifest| &manifest.targets),
             );
@@ -122,7 +122,7 @@ impl Executor<'_> {
                 memory.last_position += 1;
                 let approved = self.job.key().sign(&action, &memory.blobs);
                 let progress = Progress {
-                    restores: Some(notifier.position),
+                    restores: Some((notifier.position, notifier.attempt)),
                     ..Progress::new(memory.last_position, action, approved)
                 };
                 update.progress.push(progress.clone());
