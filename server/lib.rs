@@ -5,6 +5,7 @@ pub mod app;
 pub mod cli;
 pub mod http;
 pub mod inventory;
+pub mod lsf;
 pub mod model;
 pub mod playbook;
 pub mod ssh;
