@@ -56,6 +56,10 @@ impl Expect {
         if output.timed_out {
             return Err(msg!("output-timed-out", seconds = shell.timeout_seconds));
         }
+        const BROKEN_PIPE: i32 = 141;
+        if output.cut && output.status == BROKEN_PIPE {
+            return Err(msg!("check-output-cut", limit = output.bytes.len() >> 20));
+        }
         let accepted = |exit: &String| exit == "any" || exit.parse() == Ok(output.status);
         if !(self.exit.iter().any(accepted) || self.exit.is_empty() && output.status == 0) {
             return Err(msg!("output-exit", status = output.status));

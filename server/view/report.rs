@@ -103,6 +103,11 @@ pub struct Reporter<'a> {
     pub with_undo: bool,
 }
 
+/// A new file that is all the author's own text has nothing to hide.
+fn hides(put: &Put) -> bool {
+    put.hidden && (put.before.blob().is_some() || put.after.blob().is_some() && !put.authored)
+}
+
 impl Reporter<'_> {
     /// `signed` has each action's fingerprints, which tell identical hosts.
     pub fn plan(&self, plan: &Plan, signed: &[Signed], checks: Vec<CheckResult>) -> PlanReport {
@@ -137,9 +142,7 @@ impl Reporter<'_> {
             problems: plan.problems.clone(),
             notes: plan.notes.iter().map(masked).collect(),
             checks,
-            has_hidden: ops()
-                .filter_map(|(_, op)| op.put())
-                .any(|put| put.hidden && (put.before.blob().is_some() || put.after.blob().is_some() && !put.authored)),
+            has_hidden: ops().filter_map(|(_, op)| op.put()).any(hides),
         }
     }
 
@@ -237,8 +240,7 @@ impl Reporter<'_> {
             put.via.as_ref().map(|via| self.detail(msg!("detail-via"), Some(via))),
             put.user.as_ref().map(|user| self.detail(msg!("detail-as"), Some(user))),
             put.shared.as_ref().filter(|_| !put.in_place).map(|_| self.detail(msg!("detail-shared"), None)),
-            (put.hidden && !self.reveal && put.blobs().next().is_some())
-                .then(|| self.detail(msg!("detail-hidden"), None)),
+            (hides(put) && !self.reveal).then(|| self.detail(msg!("detail-hidden"), None)),
             put.validate.as_ref().map(|check| self.detail(msg!("detail-validate"), Some(&check.shell.text))),
         ];
         let visibility = Visibility { hidden: put.hidden && !self.reveal, authored: put.authored };

@@ -116,7 +116,10 @@ impl ChangePage<'_> {
     }
 
     fn entries(&self) -> Vec<&LedgerRow> {
-        self.ledger.iter().filter(|row| !row.is_undo).take(MOST_LEDGER_ROWS).collect()
+        let mut rows: Vec<_> = self.ledger.iter().filter(|row| !row.is_undo).collect();
+        rows.sort_by_key(|row| &row.summary.host);
+        rows.truncate(MOST_LEDGER_ROWS);
+        rows
     }
 
     fn entries_left_out(&self) -> usize {

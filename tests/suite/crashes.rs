@@ -203,3 +203,24 @@ fn a_host_that_dies_during_a_rollback_can_be_given_up() {
     change.ask("cancel");
     change.ask("close").ok();
 }
+
+#[test]
+fn edits_that_were_written_together_each_keep_their_ledger_row_after_a_crash() {
+    let site = site_without_worker(1);
+    let mut worker = site.start_worker();
+    site.host(1).write("/opt/f", "old\n");
+    let change = site.approved(&on_all("- { line: { path: /opt/f, line: '{{ item }}' }, for_each: [a, b, c] }"));
+    let tripwire = site.database.tripwire(2, "done");
+    change.ask("run --detach").ok();
+    tripwire.wait();
+    worker.signal(Signal::SIGKILL);
+    worker.wait();
+    tripwire.release(false);
+    let _next = site.start_worker();
+    change.ends_as("done");
+    let backups: Vec<_> =
+        change.ledger().iter().map(|row| site.host(1).read(row["backup"].as_str().unwrap())).collect();
+    assert_eq!((site.host(1).read("/opt/f"), backups), ("old\na\nb\nc\n".into(), vec!["old\n".to_string(); 3]));
+    change.ask("rollback --yes").ok();
+    assert_eq!(site.host(1).read("/opt/f"), "old\n");
+}

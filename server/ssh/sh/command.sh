@@ -11,17 +11,15 @@ eval "$cb_env"
 set -e
 eval "$cb_script"'
 
-# author SECONDS USER: becomes the author's shell, in a session of its own. Time running out ends
-# only a thin shell above it, so that its descendants can still be found by their parents.
+# author USER WRAPPER...: becomes the author's shell, under the wrapper.
 author() {
     umask "$CB_UMASK"
     if [ -n "$CB_LOCALE" ]; then LC_ALL=$CB_LOCALE; else unset LC_ALL; fi
-    seconds=$1
-    if is_self "$2"; then set --; else set -- runuser -u "$2" --; fi
+    is_self "$1" || set -- "$@" runuser -u "$1" --
+    shift
     unset CB_LIB CB_NONCE CB_UMASK CB_LOCALE CB_USER
     export CB_SCRIPT CB_ENV CB_SOURCE
-    # shellcheck disable=SC2016
-    exec setsid timeout --foreground -s KILL "$seconds" sh -c '"$@"; exit' sh "$@" sh -c "$START" sh
+    exec "$@" sh -c "$START" sh
 }
 
 # Sets $now, in hundredths of a second.
@@ -60,26 +58,19 @@ end_session() {
     done
 }
 
-# bounded SECONDS USER INPUT SESSION_FILE: sets $status to the exit status, or to "timeout".
+# bounded SECONDS INPUT LEADER_FILE USER WRAPPER...: sets $status to the exit status, or to "timeout".
 bounded() {
+    seconds=$1 input=$2 leader_file=$3
+    shift 3
     clock
     started=$now
-    author "$1" "$2" <"$3" 2>&1 3>&- 4>&- 8>&- &
-    session=$!
-    echo $session >"$4"
-    wait $session 2>/dev/null
+    author "$@" <"$input" 2>&1 3>&- 4>&- 8>&- &
+    leader=$!
+    echo $leader >"$leader_file"
+    wait $leader 2>/dev/null
     status=$?
     clock
-    if [ $((now - started + 1)) -ge $(($1 * 100)) ] && { [ $status = 124 ] || [ $status = 137 ]; }; then
-        end_session $session TERM 50 || end_session $session KILL 50
-        status=timeout
-    fi
-}
-
-# Keeps the first bytes and drains the rest, so that the writer is neither blocked nor killed.
-capped() {
-    stdbuf -o0 head -c "$1"
-    exec cat >/dev/null
+    if [ $((now - started + 1)) -ge $((seconds * 100)) ] && { [ $status = 124 ] || [ $status = 137 ]; }; then status=timeout; fi
 }
 
 # probe LIMIT SECONDS USER: read-only shell. It leaves no process and no file behind.
@@ -87,10 +78,10 @@ probe() {
     {
         status=$({
             {
-                bounded "$2" "$3" /dev/null /dev/null
-                kill -s KILL -- "-$session" 2>/dev/null
+                bounded "$2" /dev/null /dev/null "$3" timeout -k 5 "$2"
+                kill -s KILL -- "-$leader" 2>/dev/null
                 echo "$status" >&3
-            } | capped "$1" >&4 3>&-
+            } | head -c "$1" >&4 3>&-
         } 3>&1)
     } 4>&1
     frame "$status"
@@ -125,6 +116,7 @@ feed() {
     done
 }
 
+# shellcheck disable=SC2094 # the output is only tested for being empty
 # supervise JOB LIMIT SECONDS USER ANSWERS. Descriptor 8 holds the lock that says it is alive.
 supervise() {
     {
@@ -134,10 +126,17 @@ supervise() {
             feed "$5" <>"$1/answers" >"$input" 8>&- &
             feeder=$!
         fi
-        bounded "$3" "$4" "$input" "$1/session"
+        # Time running out ends only a thin shell, so that the script's descendants still have their parents.
+        # shellcheck disable=SC2016
+        bounded "$3" "$input" "$1/session" "$4" setsid timeout --foreground -s KILL "$3" sh -c '"$@"; exit' sh
+        if [ "$status" = timeout ]; then end_session "$leader" TERM 50 || end_session "$leader" KILL 50; fi
         if [ "$5" != 0 ]; then kill "$feeder"; fi
         echo "$status" >"$1/exit"
-    } | capped "$2" >"$1/out" 8>&-
+    } | {
+        # What passes the limit is drained, so that the writer is neither blocked nor killed.
+        stdbuf -o0 head -c "$2"
+        if [ -s "$1/out" ]; then exec cat >/dev/null; fi
+    } >"$1/out" 8>&-
     true >"$1/drained"
 }
 
@@ -152,7 +151,7 @@ poll() {
         read -r status <"$job/exit"
         if [ -e "$job/drained" ]; then state="drained $status"; else state="exited $status"; fi
     fi
-    dd if="$job/out" bs=1M skip="$2" count=1 iflag=skip_bytes status=none 2>/dev/null
+    if [ -s "$job/out" ]; then dd if="$job/out" bs=1M skip="$2" count=1 iflag=skip_bytes status=none 2>/dev/null; fi
     frame "$state"
 }
 
@@ -183,6 +182,6 @@ stop() {
 # discard ID...: output may hold a secret, so it goes once the portal has it.
 discard() {
     for id; do
-        rm -f -- "$run/$id/out"
+        if [ -s "$run/$id/out" ]; then rm -f -- "$run/$id/out"; fi
     done
 }

@@ -2,8 +2,7 @@
 # Questions about a host. Nothing here writes.
 
 system() {
-    printf '%s\n' "$CB_USER"
-    id -gn 2>/dev/null
+    printf '%s\n' "$CB_USER" "$CB_GROUP"
     uname -nrm
     read -r boot </proc/sys/kernel/random/boot_id
     printf '%s\n' "$boot"

@@ -7,9 +7,9 @@ frame() {
 }
 
 # Control commands get a fixed locale; the author's shell gets the login's own back.
-# shellcheck disable=SC2034 # read in command.sh
+# shellcheck disable=SC2034 # read in the other files
 begin() {
-    CB_UMASK=$(umask) CB_LOCALE=${LC_ALL-} CB_USER=$(id -un)
+    CB_UMASK=$(umask) CB_LOCALE=${LC_ALL-} CB_USER=$(id -un) CB_GROUP=$(id -gn 2>/dev/null)
     export LC_ALL=C PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin:/usr/bin:/bin"
     unset CDPATH QUOTING_STYLE POSIXLY_CORRECT
     umask 077

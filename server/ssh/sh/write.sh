@@ -48,7 +48,9 @@ not_written() {
 # set_attributes PATH OUTLINE. The fifth digit makes chmod clear a directory's special bits too.
 set_attributes() {
     set -- "$1" "${2#* }"
-    chown -- "${2#* }" "$1" && chmod "0${2%% *}" "$1"
+    # shellcheck disable=SC3067 # dash and bash both have these tests, which save a process
+    if ! { [ "${2#* }" = "$CB_USER:$CB_GROUP" ] && [ -O "$1" ] && [ -G "$1" ]; }; then chown -- "${2#* }" "$1" || return; fi
+    chmod "0${2%% *}" "$1"
 }
 
 # back_up USER PATH BACKUP. Another user reads for root, whom the server may squash.

@@ -14,11 +14,11 @@ impl Executor<'_> {
     ) -> Result<Option<Outcome>, Interrupt> {
         let host = attempt.actions[0].action.target.clone();
         let row = row_of_writes(attempt.actions);
-        let puts: Vec<Put> =
-            row.iter().filter_map(|(action, op)| attempt.actions[*action].action.ops[*op].put().cloned()).collect();
+        let (groups, puts) = join_edits(attempt.actions, &row);
         let mut session = self.job.fleet.session(&host).await?;
-        let write = |((action, op), put): (&(usize, usize), _)| {
-            let id = op_id(&attempt.actions[*action], *op);
+        let write = |(group, put): (&&[(usize, usize)], _)| {
+            let (action, op) = group[0];
+            let id = op_id(&attempt.actions[action], op);
             let put: &Put = put;
             Write {
                 id,
@@ -27,7 +27,7 @@ impl Executor<'_> {
                 backup: session.backup_place(&self.journal, &id.to_string(), put),
             }
         };
-        let writes: Vec<Write> = row.iter().zip(&puts).map(write).collect();
+        let writes: Vec<Write> = groups.iter().zip(&puts).map(write).collect();
 
         if attempt.in_doubt {
             let trace = session.settle(&self.journal, writes[0].id).await?;
@@ -52,7 +52,7 @@ impl Executor<'_> {
                 }
             };
             if happened {
-                self.wrote(attempt, row[0].0, &writes[0]);
+                self.wrote(attempt, groups[0], &writes[0]);
                 return Ok(None);
             }
             if !self.may_start(&attempt.actions[0]) {
@@ -72,10 +72,10 @@ impl Executor<'_> {
             }
         }
         for (index, written) in session.write(&self.journal, &writes).await?.into_iter().enumerate() {
-            let (progress, path) = (row[index].0, &puts[index].path);
+            let (progress, path) = (groups[index][0].0, &puts[index].path);
             let outcome = match written {
                 Written::Done => {
-                    self.wrote(attempt, progress, &writes[index]);
+                    self.wrote(attempt, groups[index], &writes[index]);
                     continue;
                 }
                 Written::NotEmpty if matches!(attempt.actions[progress].action.id.origin, Origin::Entry(_)) => {
@@ -95,10 +95,12 @@ impl Executor<'_> {
         Ok(None)
     }
 
-    fn wrote(&self, attempt: &mut Attempt, action: usize, write: &Write) {
-        let progress = &mut attempt.actions[action];
-        self.enter_op(progress, progress.ops_done, write.backup.clone(), false, attempt.update);
-        (progress.ops_done, progress.changed) = (progress.ops_done + 1, true);
+    fn wrote(&self, attempt: &mut Attempt, group: &[(usize, usize)], write: &Write) {
+        for (action, op) in group {
+            let progress = &mut attempt.actions[*action];
+            self.enter_op(progress, *op, write.backup.clone(), false, attempt.update);
+            (progress.ops_done, progress.changed) = (op + 1, true);
+        }
     }
 
     /// What some paths hold now. Their contents are remembered.
@@ -116,6 +118,22 @@ impl Executor<'_> {
         self.memory().blobs.extend(&blobs);
         Ok(puts)
     }
+}
+
+/// Edits of one file that follow each other are made as one write, with one backup.
+fn join_edits<'r>(actions: &[Progress], row: &'r [(usize, usize)]) -> (Vec<&'r [(usize, usize)]>, Vec<Put>) {
+    let put = |(action, op): &(usize, usize)| actions[*action].action.ops[*op].put();
+    let follows = |a: &Put, b: &Put| {
+        let is_same_way =
+            (&a.path, &a.user, a.backup_beside) == (&b.path, &b.user, b.backup_beside) && a.validate.is_none();
+        is_same_way && a.after == b.before && a.after.blob().and(b.after.blob()).is_some()
+    };
+    let groups: Vec<_> = row.chunk_by(|a, b| put(a).zip(put(b)).is_some_and(|(a, b)| follows(a, b))).collect();
+    let whole = |group: &&[(usize, usize)]| {
+        Some(Put { after: put(group.last()?)?.after.clone(), ..put(group.first()?)?.clone() })
+    };
+    let puts = groups.iter().filter_map(whole).collect();
+    (groups, puts)
 }
 
 /// The next writes, as indexes of action and operation. Only the first may have a `validate`.
