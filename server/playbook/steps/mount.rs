@@ -71,6 +71,16 @@ fn mount_command(kind: &str, options: &str, source: &str, path: &str) -> String 
     format!("mount {}", arguments(["-t", kind, "-o", options, source, path]))
 }
 
+/// The flags in force that go against a wanted one. Other options cannot be compared: the kernel rewrites them.
+fn unwanted_flags(wanted: &str, in_force: &str) -> Vec<&'static str> {
+    let against = |(usual, strict)| {
+        let asked = wanted.rsplit(',').find(|option| *option == usual || *option == strict)?;
+        let now = if in_force.split(',').any(|option| option == strict) { strict } else { usual };
+        (now != asked).then_some(now)
+    };
+    [("rw", "ro"), ("exec", "noexec"), ("suid", "nosuid"), ("dev", "nodev")].into_iter().filter_map(against).collect()
+}
+
 impl Mount {
     fn options(&self) -> &str {
         self.options.as_deref().unwrap_or("defaults")
@@ -167,21 +177,20 @@ impl Mount {
                 (unmount, format!("! findmnt -M {path}"), former.map_or(Undo::Irreversible, Undo::By))
             }
             (_, Some(_)) if is_mounted => {
-                let Some(old) = row
-                    .as_ref()
-                    .map(|row| row.get(3).map_or("defaults", String::as_str))
-                    .filter(|old| *old != self.options())
-                else {
+                let listed = row.as_ref().map_or(self.options(), |row| row.get(3).map_or("defaults", String::as_str));
+                let in_force = found.as_deref().and_then(|found| found.lines().last()?.split(' ').nth(1));
+                let unwanted = unwanted_flags(self.options(), in_force.unwrap_or_default());
+                if listed == self.options() && unwanted.is_empty() {
                     return Ok(());
-                };
+                }
                 let remount =
                     |options: &str| format!("mount -o {} {source} {path}", quote(&format!("remount,rw,{options}")));
-                let listed = format!("test \"$(findmnt -sn -o OPTIONS -M {path})\" = {}", quote(self.options()));
+                // Remounting twice does no harm, so it need not be asked again.
                 return context.deed(Deed {
                     sets: vec![thing],
                     run: remount(self.options()),
-                    unless: listed,
-                    undo: Undo::By(remount(old)),
+                    unless: "false".into(),
+                    undo: Undo::By(remount(&[vec![listed], unwanted].concat().join(","))),
                 });
             }
             (_, Some(Some(former))) => (
