@@ -11,13 +11,21 @@
 # in place of NFS. Files put under LAB/NAME/upper beforehand are there when it boots. The host
 # prints "ready" and lives until its standard input closes. After `systemctl reboot`, or when
 # started again, it has its old files and a new boot id.
+#
+# This guards the machine against mistakes, not against malice: the host's root can mount, and
+# could turn on swap for the whole machine.
 set -euo pipefail
 umask 022
 lab=$(realpath "$1") name=$2 address=$3 here=$(dirname "$(realpath "$0")")
 home=$lab/$name
-if ! [[ $address =~ ^(198\.1[89]\.[0-9]+\.)?[0-9]+$ ]] || ((${address##*.} < 1 || ${address##*.} > 253)); then
-    echo "a booted host's address lies in 198.18.0.0/15 and ends in 1 to 253" >&2
+
+fail() {
+    echo "$1" >&2
     exit 2
+}
+
+if ! [[ $address =~ ^(198\.1[89]\.[0-9]+\.)?[0-9]+$ ]] || ((${address##*.} < 1 || ${address##*.} > 253)); then
+    fail "a booted host's address lies in 198.18.0.0/15 and ends in 1 to 253"
 fi
 
 # The name is the claim: two labs cannot both make the bridge of one network.
@@ -44,7 +52,7 @@ join_network() {
     flock 8
     if flock -n 9; then
         if [[ $address == *.* ]]; then
-            make_bridge "${address%.*}"
+            make_bridge "${address%.*}" || fail "${address%.*}.0/24 is taken"
         else
             for _ in {1..100}; do make_bridge "198.$((18 + RANDOM % 2)).$((RANDOM % 256))" 2>/dev/null && break; done
         fi
@@ -54,8 +62,7 @@ join_network() {
     flock -u 8
     bridge=$(bridge_of "$network")
     if [[ $address == *.* && $address != "$network".* ]]; then
-        echo "this lab's network is $network.0/24" >&2
-        exit 2
+        fail "this lab's network is $network.0/24"
     fi
     address=$network.${address##*.}
 }

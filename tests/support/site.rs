@@ -159,6 +159,12 @@ impl Site {
         self.draft_with(playbook, &[])
     }
 
+    /// A draft with values for its parameters, each written `name=value`.
+    #[track_caller]
+    pub fn draft_given(&self, playbook: &str, values: &[&str]) -> Change<'_> {
+        self.draft_with(playbook, &values.iter().flat_map(|value| ["--set", value]).collect::<Vec<_>>())
+    }
+
     #[track_caller]
     pub fn approved(&self, playbook: &str) -> Change<'_> {
         self.draft(playbook).approved()
