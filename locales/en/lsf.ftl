@@ -94,3 +94,11 @@ lsf-exclusion-without-all = “~” works only with “all”. Write [all ~host]
 lsf-two-pools = “{ $name }” is in two pools. Keep it in one; beside “all”, exclude it with “~”.
 lsf-limit-pair = A limit takes { $first } or { $second }, not both. Keep one.
 lsf-limit-percent = MEM as a percentage needs PER_HOST, or LSF ignores the limit. Write “PER_HOST = all”, or name the hosts there in place of HOSTS.
+
+## In a plan
+
+lsf-unknown-file = { $path } is not named like one of LSF's files: lsf.conf, lsf.shared, lsf.cluster.NAME, lsb.hosts, lsb.queues, lsb.users, lsb.resources or lsb.params.
+lsf-new-error = Line { $line } would be wrong. { $cause }
+lsf-old-error = Line { $line } is wrong already. { $cause }
+lsf-warning = Look at line { $line }. { $cause }
+lsf-finding-hidden = The file is hidden; run changebook check on a copy to see why.

@@ -185,3 +185,8 @@ cli-user-added = Added the user { $name }.
 cli-credential-saved = Stored the credential { $name }.
 cli-secret-set = Stored version { $version } of the secret { $name }.
 cli-key-confirmed = Confirmed the key of { $name }.
+
+## Checking files
+
+cli-warning = warning: { $cause }
+cli-nothing-to-check = This folder holds no playbook (.yml) and none of LSF's files.

@@ -94,3 +94,11 @@ lsf-exclusion-without-all = “~”只能与“all”连用，请写成 [all ~ho
 lsf-two-pools = “{ $name }”同时属于两个资源池。请只保留一处；与“all”并用时请用“~”排除。
 lsf-limit-pair = 一个 Limit 中 { $first } 和 { $second } 只能二选一。
 lsf-limit-percent = MEM 为百分比时必须有 PER_HOST，否则 LSF 会忽略此限制。请写“PER_HOST = all”，或把 HOSTS 改为 PER_HOST。
+
+## In a plan
+
+lsf-unknown-file = { $path } 的文件名不是 LSF 配置文件：lsf.conf、lsf.shared、lsf.cluster.NAME、lsb.hosts、lsb.queues、lsb.users、lsb.resources 或 lsb.params。
+lsf-new-error = 第 { $line } 行将出错。{ $cause }
+lsf-old-error = 第 { $line } 行原本就有错。{ $cause }
+lsf-warning = 请留意第 { $line } 行。{ $cause }
+lsf-finding-hidden = 该文件已隐藏；请对其副本运行 changebook check 查看原因。

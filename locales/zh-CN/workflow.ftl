@@ -165,3 +165,8 @@ cli-user-added = 已添加用户 { $name }。
 cli-credential-saved = 已保存凭据 { $name }。
 cli-secret-set = 已保存机密 { $name } 的第 { $version } 版。
 cli-key-confirmed = 已确认 { $name } 的密钥。
+
+## Checking files
+
+cli-warning = 警告：{ $cause }
+cli-nothing-to-check = 此文件夹中没有剧本（.yml），也没有 LSF 配置文件。

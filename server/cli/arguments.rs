@@ -29,9 +29,9 @@ pub enum Command {
     /// Manage users from the portal's own machine
     #[command(subcommand)]
     Admin(AdminCommand),
-    /// Check playbooks; needs no server
+    /// Check playbooks and LSF's configuration files, or a folder of them; needs no server
     Check {
-        #[arg(required = true, value_name = "FILE")]
+        #[arg(required = true, value_name = "PATH")]
         files: Vec<PathBuf>,
     },
     #[command(flatten)]

@@ -1,9 +1,10 @@
 //! The command line. Apart from `serve`, `worker`, `admin` and `check`, it is a client of the API.
 
+mod admin;
 mod arguments;
 mod changes;
+mod check;
 mod client;
-mod local;
 mod runs;
 mod site;
 
@@ -112,8 +113,8 @@ async fn run(command: Command, console: Console) -> Result {
     match command {
         Command::Serve(settings) => app::serve(&settings.with_file()?).await?,
         Command::Worker(settings) => app::work(&settings.with_file()?).await?,
-        Command::Admin(command) => return local::admin(command, console).await,
-        Command::Check { files } => return Ok(local::check(&files, console)),
+        Command::Admin(command) => return admin::admin(command, console).await,
+        Command::Check { files } => return Ok(check::check(&files, console)),
         Command::Site(command) => return site::run(&Client::new(console)?, command).await,
         Command::Change(command) => return changes::run(&Client::new(console)?, command).await,
         Command::Run(command) => return runs::run(&Client::new(console)?, command).await,

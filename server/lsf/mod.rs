@@ -4,11 +4,13 @@ mod document;
 mod edit;
 mod line;
 mod lint;
+mod places;
 mod schema;
 mod words;
 
 pub use edit::{Edit, edit};
 pub use lint::{File, Finding, lint};
+pub use places::{expected, home, lint_clusters};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FileKind {

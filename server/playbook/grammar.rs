@@ -8,7 +8,7 @@ pub const PLAYBOOK: &[Field] = &[
     required("name", Prose),
     optional("description", Prose),
     optional("record", Map(RECORD)),
-    optional("params", Dictionary(&Short(PARAM))),
+    optional("params", Dictionary(&Identifier, &Short(PARAM))),
     optional("defaults", Map(DEFAULTS)),
     optional("prechecks", List(&Map(PRECHECK))),
     required("stages", List(&Map(STAGE))),
@@ -74,7 +74,7 @@ pub const STEP: &[Field] = &[
 ];
 
 pub const RUN: Field = required("run", Shell);
-pub const ENV: Field = optional("env", Dictionary(&Content));
+pub const ENV: Field = optional("env", Dictionary(&Identifier, &Content));
 pub const TIMEOUT: Field = optional("timeout", Duration);
 pub const WITHIN: Field = optional("within", Duration);
 pub const EXPECT: Field = optional(

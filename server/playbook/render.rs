@@ -55,7 +55,7 @@ impl Renderer<'_> {
                     .map(|(field, tree)| Ok((field.key, self.json(tree, field.shape)?)))
                     .collect::<Result<_, Halt>>()?
             }
-            Shape::Dictionary(shape) => {
+            Shape::Dictionary(_, shape) => {
                 let pairs = tree.pairs().iter();
                 pairs
                     .map(|pair| Ok((pair.key.as_str(), self.json(&pair.value, *shape)?)))

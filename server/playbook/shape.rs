@@ -42,8 +42,8 @@ pub enum Shape {
     Map(&'static [Field]),
     /// A map, or text that stands for its first field.
     Short(&'static [Field]),
-    /// A map from variable names to values.
-    Dictionary(&'static Shape),
+    /// A map with keys of the author's choice: their shape, then that of the values.
+    Dictionary(&'static Shape, &'static Shape),
     Step,
 }
 

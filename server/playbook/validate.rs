@@ -52,15 +52,15 @@ impl Validator {
                 self.value(tree, fields[0].shape)
             }
             (Shape::Map(fields) | Shape::Short(fields), _) => self.fields(tree, fields),
-            (Shape::Dictionary(shape), Value::Map(pairs)) => {
+            (Shape::Dictionary(key, shape), Value::Map(pairs)) => {
                 for pair in pairs {
-                    if let Err(message) = Shape::Identifier.accept(&pair.key) {
+                    if let Err(message) = key.accept(&pair.key) {
                         self.report(pair.place, message);
                     }
                     self.value(&pair.value, *shape);
                 }
             }
-            (Shape::Dictionary(_), _) => self.not_a_map(tree),
+            (Shape::Dictionary(..), _) => self.not_a_map(tree),
             (Shape::Prose, Value::Map(pairs)) => {
                 for pair in pairs {
                     self.known_key(pair, LANGUAGES.iter().copied());
@@ -134,7 +134,7 @@ impl Validator {
             self.known_key(pair, fields.iter().map(|field| field.key));
             match (fields.iter().find(|field| field.key == pair.key), &pair.value.value) {
                 // A heading with nothing under it is harmless; a forgotten value is not.
-                (Some(Field { shape: Shape::List(_) | Shape::Map(_) | Shape::Dictionary(_), .. }), Value::Null) => {}
+                (Some(Field { shape: Shape::List(_) | Shape::Map(_) | Shape::Dictionary(..), .. }), Value::Null) => {}
                 (Some(_), Value::Null) => self.report(pair.place, msg!("value-empty")),
                 (Some(field), _) => self.value(&pair.value, field.shape),
                 (None, _) => {}

@@ -14,6 +14,7 @@ mod gates;
 mod inventories;
 mod locks;
 mod lsf_files;
+mod lsf_plans;
 mod model_host;
 mod names_and_keys;
 mod pages;

@@ -16,6 +16,7 @@ use crate::{model::Message, msg};
 use cluster::Cluster;
 use entry::Entry;
 
+#[derive(Clone, Copy)]
 pub struct File<'a> {
     pub path: &'a str,
     pub kind: FileKind,

@@ -1,5 +1,6 @@
 //! The planner. It is called again with more facts until it has no question left.
 
+mod lint;
 mod pass;
 
 use super::document::{Playbook, Step, stage_name};
@@ -62,6 +63,9 @@ impl<'a> Planner<'a> {
         let pass = |unchanged| {
             let mut pass = Pass::new(self, facts, aim, self.history.variables.clone(), unchanged);
             pass.stages();
+            if aim == Aim::Apply {
+                pass.lint();
+            }
             pass.checks(at_start);
             pass.finish()
         };

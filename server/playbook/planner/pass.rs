@@ -19,7 +19,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 pub struct Pass<'p, 'a> {
-    planner: &'p Planner<'a>,
+    pub planner: &'p Planner<'a>,
     aim: Aim,
     pub world: World<'a>,
     shared: Arc<Shared>,

@@ -28,7 +28,7 @@ pub const KIND: Kind = Kind {
         TIMEOUT,
         VALIDATE,
         optional("touches", Shape::List(&Shape::Path)),
-        optional("capture", Shape::Dictionary(&Shape::Pattern)),
+        optional("capture", Shape::Dictionary(&Shape::Identifier, &Shape::Pattern)),
     ]),
     lint,
     plan,

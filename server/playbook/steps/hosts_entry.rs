@@ -3,8 +3,8 @@
 use super::*;
 use crate::playbook::step::Presence;
 use crate::playbook::text::{Editing, Snag, Text, fields};
+use core::net::IpAddr;
 use serde::Deserialize;
-use std::net::IpAddr;
 
 pub const KIND: Kind = Kind {
     name: "hosts_entry",

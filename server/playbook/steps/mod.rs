@@ -11,6 +11,7 @@ mod hosts_entry;
 mod keys;
 mod line;
 mod link;
+mod lsf;
 mod manual;
 mod mount;
 mod package;
@@ -37,6 +38,7 @@ pub const KINDS: &[Kind] = &[
     replace::KIND,
     setting::KIND,
     hosts_entry::KIND,
+    lsf::KIND,
     package::KIND,
     service::KIND,
     mount::KIND,
