@@ -102,3 +102,7 @@ lsf-new-error = Line { $line } would be wrong. { $cause }
 lsf-old-error = Line { $line } is wrong already. { $cause }
 lsf-warning = Look at line { $line }. { $cause }
 lsf-finding-hidden = The file is hidden; run changebook check on a copy to see why.
+
+## Line endings
+
+lsf-carriage-returns = Its lines end in a carriage return alone, so LSF reads them as one. Save it with Unix line endings.

@@ -148,3 +148,7 @@ field-sudo_password = Password for sudo
 field-agent = Use the worker’s SSH agent
 field-inventory = Ansible inventory (INI)
 field-known_hosts = known_hosts
+
+## Characters
+
+odd-space = This line holds { $code }, which looks like a space but is none. Type it again as an ordinary space.

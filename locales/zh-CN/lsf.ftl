@@ -102,3 +102,7 @@ lsf-new-error = 第 { $line } 行将出错。{ $cause }
 lsf-old-error = 第 { $line } 行原本就有错。{ $cause }
 lsf-warning = 请留意第 { $line } 行。{ $cause }
 lsf-finding-hidden = 该文件已隐藏；请对其副本运行 changebook check 查看原因。
+
+## Line endings
+
+lsf-carriage-returns = 各行仅以回车符结尾，LSF 会把它们读成一行。请以 Unix 换行符保存。

@@ -148,3 +148,7 @@ field-sudo_password = sudo 密码
 field-agent = 使用执行器的 SSH agent
 field-inventory = Ansible 清单（INI）
 field-known_hosts = known_hosts
+
+## Characters
+
+odd-space = 此行含有 { $code }，看似空格但并不是。请改用普通空格。

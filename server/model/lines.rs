@@ -158,3 +158,9 @@ fn follow(earlier: &[&[u8]], later: &[&[u8]]) -> (Vec<Fate>, Vec<bool>) {
     }
     (fates, foreign)
 }
+
+/// A space that only looks like one, as pasting from a web page or a Chinese input method leaves.
+pub fn odd_space(line: &str) -> Option<super::Message> {
+    let space = line.chars().find(|c| c.is_whitespace() && !c.is_ascii())?;
+    Some(crate::msg!("odd-space", code = format!("U+{:04X}", u32::from(space))))
+}

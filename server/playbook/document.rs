@@ -5,8 +5,9 @@ use super::steps::{self, Kind};
 use super::template::Templates;
 use super::validate::validate;
 use super::yaml::{self, Tree};
-use crate::model::{Problem, suggest};
+use crate::model::{Problem, lines, suggest};
 use crate::msg;
+use std::collections::BTreeSet;
 
 pub struct Playbook {
     source: String,
@@ -19,6 +20,19 @@ impl Playbook {
     /// Reports every problem at once, in the order of the text.
     pub fn parse(source: &str) -> Result<Self, Vec<Problem>> {
         let source = source.trim_start_matches('\u{feff}');
+        Self::read(source).map_err(|mut problems| {
+            let text: Vec<&str> = source.lines().collect();
+            // The parser's own complaint would point at something that looks right.
+            let faulty: BTreeSet<usize> = problems.iter().filter_map(|problem| Some(problem.place?.line)).collect();
+            let odd = |line: usize| Some(Problem::on_line(line, lines::odd_space(text.get(line.checked_sub(1)?)?)?));
+            problems.extend(faulty.into_iter().filter_map(odd));
+            problems.sort_by_key(|problem| problem.place);
+            problems.dedup();
+            problems
+        })
+    }
+
+    fn read(source: &str) -> Result<Self, Vec<Problem>> {
         let (root, mut problems) = yaml::read(source).map_err(|problem| vec![problem])?;
         let (templates, more) = validate(&root);
         problems.extend(more);
@@ -26,8 +40,6 @@ impl Playbook {
         if problems.is_empty() {
             return Ok(Self { source: source.into(), root, templates, params });
         }
-        problems.sort_by_key(|problem| problem.place);
-        problems.dedup();
         Err(problems)
     }
 

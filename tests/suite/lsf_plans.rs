@@ -84,3 +84,19 @@ fn check_lints_a_folder_cluster_by_cluster() {
     write("lsbatch/other/configdir/lsb.params", FILES[3].1);
     check().exits(1).says("other/configdir/lsb.params:2:1").says("farm/configdir/lsb.params is valid");
 }
+
+#[test]
+fn check_names_spaces_and_line_endings_that_only_look_right() {
+    let site = Site::new(0);
+    let folder = tempfile::tempdir().unwrap();
+    let check = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        site.cli("viewer", &["check", folder.path().join(name).to_str().unwrap()])
+    };
+    let queue = "# 队列\nBegin Queue\nQUEUE_NAME = normal\nDESCRIPTION = 普通\u{3000}队列\nNICE = 5\nEnd Queue\n";
+    check("lsb.queues", queue).ok();
+    check("lsb.queues", &queue.replace('\n', "\r\n")).ok();
+    check("lsb.queues", &queue.replace('\n', "\r")).exits(1).says("carriage return");
+    check("lsb.queues", &queue.replace("NICE ", "NICE\u{a0}")).exits(1).says(":5:1: ").says("U+00A0");
+    check("a.yml", &on_all("- check: 'echo {{\u{a0}host.name }}'")).exits(1).says("U+00A0");
+}

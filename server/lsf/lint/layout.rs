@@ -8,7 +8,7 @@ use crate::lsf::document::{Document, Section};
 use crate::lsf::line::{Line, Role};
 use crate::lsf::schema::{self, Spec};
 use crate::lsf::words::{self, excerpt};
-use crate::msg;
+use crate::{model::lines, msg};
 
 pub fn check(document: &Document, cluster: &Cluster, report: &mut Report) {
     for (line, fault) in &document.faults {
@@ -16,7 +16,8 @@ pub fn check(document: &Document, cluster: &Cluster, report: &mut Report) {
     }
     check_section_names(document, report);
     check_directives(document, report);
-    if document.kind == FileKind::Conf {
+check_spaces(document, report);
+ if document.kind == FileKind::Conf {
         return check_conf(document, report);
     }
     for line in &document.loose {
@@ -44,6 +45,16 @@ pub fn check_section_names(document: &Document, report: &mut Report) {
     for section in document.sections.iter().filter(|section| section.spec.is_none()) {
         report.error(section.begin, schema::foreign_section(document.kind, &excerpt(section.name)));
     }
+}
+
+/// Descriptions and quoted text may hold any character.
+fn check_spaces(document: &Document, report: &mut Report) {
+for line in document.lines {
+let ends: &[char] = if line.text.to_ascii_uppercase().starts_with("DESCRIPTION") { &['='] } else { &['(', '"'] };
+if let Some(message) = lines::odd_space(line.text.split(ends).next().unwrap_or_default()) {
+report.error(line, message);
+}
+}
 }
 
 fn check_directives(document: &Document, report: &mut Report) {

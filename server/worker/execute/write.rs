@@ -120,8 +120,11 @@ impl Executor<'_> {
     }
 }
 
+/// Operations, each by its action's place and its own.
+type Row = [(usize, usize)];
+
 /// Edits of one file that follow each other are made as one write, with one backup.
-fn join_edits<'r>(actions: &[Progress], row: &'r [(usize, usize)]) -> (Vec<&'r [(usize, usize)]>, Vec<Put>) {
+fn join_edits<'r>(actions: &[Progress], row: &'r Row) -> (Vec<&'r Row>, Vec<Put>) {
     let put = |(action, op): &(usize, usize)| actions[*action].action.ops[*op].put();
     let follows = |a: &Put, b: &Put| {
         let is_same_way =
@@ -129,9 +132,7 @@ fn join_edits<'r>(actions: &[Progress], row: &'r [(usize, usize)]) -> (Vec<&'r [
         is_same_way && a.after == b.before && a.after.blob().and(b.after.blob()).is_some()
     };
     let groups: Vec<_> = row.chunk_by(|a, b| put(a).zip(put(b)).is_some_and(|(a, b)| follows(a, b))).collect();
-    let whole = |group: &&[(usize, usize)]| {
-        Some(Put { after: put(group.last()?)?.after.clone(), ..put(group.first()?)?.clone() })
-    };
+    let whole = |group: &&Row| Some(Put { after: put(group.last()?)?.after.clone(), ..put(group.first()?)?.clone() });
     let puts = groups.iter().filter_map(whole).collect();
     (groups, puts)
 }
