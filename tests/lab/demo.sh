@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The portal on four lab hosts, with one change done and one waiting for review. Run by `./dev demo`.
+# The portal on a six-host cluster of the LSF simulator, with three changes done and one waiting for
+# review. Run by `./dev demo`.
 #
 #   demo.sh BINARY ADDRESS:PORT
 set -euo pipefail
@@ -35,20 +36,14 @@ portal=$!
 mkfifo "$lab/alive"
 exec 3<>"$lab/alive"
 ssh-keygen -q -t ed25519 -N '' -f "$lab/key"
-network=127.$((RANDOM % 200 + 10)).$((RANDOM % 250))
-number=0
-for host in masters:lsf-master workers:lsf-work-01 workers:lsf-work-02 workers:lsf-work-03; do
-    name=${host#*:} number=$((number + 1))
-    etc=$lab/$name/upper/etc
-    mkdir -p "$etc/security/limits.d"
-    # One host differs, so that the plan has an odd one to show.
-    soft=$([ $number = 4 ] && echo 4096 || echo 1024)
-    printf '# Open files\n* hard nofile 8192\n* soft nofile %s\n' "$soft" >"$etc/security/limits.d/90-nofile.conf"
-    printf 'Welcome to %s.\n' "$name" >"$etc/motd"
-    "$here/host.sh" "$lab" "$name" "$network.$number" 2222 <"$lab/alive" >"$lab/$name.log" 2>&1 3>&- &
-    await "$lab/$name.log" ready $!
-    printf '[%s]\n%s ansible_host=%s ansible_port=2222\n' "${host%:*}" "$name" "$network.$number" >>"$lab/inventory"
+echo "Starting six lab hosts."
+declare -A machines=()
+for name in lsf-master-0{1,2} lsf-work-0{1,2,3} hpc-submit; do
+    "$here/machine.sh" "$lab" "$name" $((${#machines[@]} + 1)) <"$lab/alive" >"$lab/$name.log" 2>&1 3>&- &
+    machines[$name]=$!
 done
+for name in "${!machines[@]}"; do await "$lab/$name.log" '^ready' "${machines[$name]}"; done
+"$here/lsf/cluster.sh" "$lab" >"$lab/inventory" 3>&-
 cat "$lab"/*/known_hosts >"$lab/known_hosts"
 await "$lab/portal.log" 'ready at' $portal
 CHANGEBOOK_URL=$(sed -n 's/.*ready at //p' "$lab/portal.log")
@@ -64,27 +59,42 @@ as() {
     CHANGEBOOK_TOKEN=${tokens[$1]} "$binary" "${@:2}"
 }
 
-# submit TITLE FLAGS...: prints the new change's id.
-submit() {
-    local id
-    id=$(as engineer new --title "$@" --set targets=masters,workers --window "$(date -u +%FT%H:00:00Z)/$(date -u -d '8 hours' +%FT%H:00:00Z)")
-    as engineer plan "$id" >/dev/null && as engineer submit "$id" >/dev/null && echo "$id"
+# quietly ROLE COMMAND...: shows the output only of a command that fails.
+quietly() {
+    as "$@" >"$lab/last.log" 2>&1 || { cat "$lab/last.log" >&2 && exit 1; }
 }
 
-{
-    as admin credential add lab --key-file "$lab/key"
-    as admin host import "$lab/inventory" --credential lab --known-hosts "$lab/known_hosts"
-    past=$(submit 'Announce the maintenance of /data' --playbook login-notice --set 'notice=/data is read-only on Saturday from 23:00. 周六 23:00 起 /data 只读。')
-    as reviewer approve "$past" --digest "$(CHANGEBOOK_LANG=en as reviewer show "$past" | sed -n 's/^Digest: //p')"
-    as engineer run "$past"
-} >/dev/null
-waiting=$(submit 'Raise the open-file limit on the farm' --playbook open-file-limit)
+# submit TITLE PLAYBOOK KEY=VALUE...: sets `id`.
+submit() {
+    local values=("${@:3}")
+    id=$(as engineer new --title "$1" --playbook "$2" "${values[@]/#/--set=}" \
+        --window "$(date -u +%FT%H:00:00Z)/$(date -u -d '8 hours' +%FT%H:00:00Z)")
+    quietly engineer plan "$id"
+    quietly engineer submit "$id"
+}
+
+carry_out() {
+    echo "Running a past change: $1."
+    submit "$@"
+    quietly reviewer approve "$id" --digest "$(CHANGEBOOK_LANG=en as reviewer show "$id" | sed -n 's/^Digest: //p')"
+    quietly engineer run "$id"
+}
+
+quietly admin credential add lab --key-file "$lab/key"
+quietly admin host import "$lab/inventory" --credential lab --known-hosts "$lab/known_hosts"
+cluster=(cluster=lab top=/data/nfs/lsf/lsf test_user=user1)
+carry_out 'Add an urgent queue and fair shares' lsf-queues "${cluster[@]}" shares=design:5:user1,verify:3:user2
+carry_out 'Count the simulation licences' lsf-licence-pool "${cluster[@]}" resource=sim_licence count=20
+carry_out 'Announce the maintenance of /data' login-notice targets=masters,workers \
+    'notice=/data is read-only on Saturday from 23:00. 周六 23:00 起 /data 只读。'
+submit 'Add hpc-submit as a submit host' lsf-add-submit-host "${cluster[@]}" submit=hpc-submit \
+    mountpoint=/data/nfs/lsf export=/shared/lsf fs_type=none fs_options=bind
 
 cat <<END
 
-Changebook is running with four lab hosts.
+Changebook is running with six lab hosts. Their LSF is a simulator.
 
-  Open       $CHANGEBOOK_URL/changes/$waiting
+  Open       $CHANGEBOOK_URL/changes/$id
   Sign in    as reviewer to approve it, as engineer to run it, or as admin
   Password   $password
 

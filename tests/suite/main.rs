@@ -13,6 +13,7 @@ mod files;
 mod gates;
 mod inventories;
 mod locks;
+mod lsf_cluster;
 mod lsf_files;
 mod lsf_plans;
 mod model_host;

@@ -2,6 +2,7 @@
 
 mod change;
 mod chromium;
+mod cluster;
 mod database;
 mod lab;
 mod mixed;
@@ -12,6 +13,7 @@ mod web;
 
 pub use change::Change;
 pub use chromium::Chromium;
+pub use cluster::{Cluster, TOP};
 pub use database::Database;
 pub use lab::{Host, Lab};
 pub use mixed::Mixed;

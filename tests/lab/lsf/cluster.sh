@@ -64,8 +64,9 @@ install_files() {
     chmod 777 work
 }
 
-add_accounts() {
-    on "$1" "useradd -l -m -u $admin_id lsfadmin; useradd -l -m -u 5002 user1; useradd -l -m -u 5003 user2"
+prepare() {
+    on "$1" "useradd -l -m -u $admin_id lsfadmin; useradd -l -m -u 5002 user1; useradd -l -m -u 5003 user2
+        chmod 644 /etc/hosts"
 }
 
 join() {
@@ -105,7 +106,7 @@ key=$(od -An -N12 -tx1 /dev/urandom | tr -d ' ')
 addresses=$(for host in "${members[@]}"; do printf '%s %s\\n' "$(<"$lab/$host/address")" "$host"; done)
 # Commands write no bytecode, since a plan must change nothing.
 on "${masters[0]}" "python3 -m compileall -q /shared/lsf/lsf/lib/simulator"
-each add_accounts "${members[@]}" $newcomer
+each prepare "${members[@]}" $newcomer
 each join "${members[@]}"
 group masters "${masters[@]}"
 group workers "${workers[@]}"
