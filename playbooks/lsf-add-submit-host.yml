@@ -168,11 +168,14 @@ stages:
     tags: [prepare]
     hosts: *everyone
     steps:
-      - authorized_key: { user: root, key: "{{ item.root_key }}" }
-        for_each: &others "{{ stage.hosts | reject('eq', host) | list if root_trust else [] }}"
+      - name: Let root sign in from the other hosts
+        authorized_key: { user: root, key: "{{ item.root_key }}" }
+        for_each: "{{ stage.hosts }}"
+        when: root_trust and item != host
         risk: high
       - known_host: { user: root, names: ["{{ item.name }}", "{{ item.address }}"], keys: "{{ item.host_keys }}" }
-        for_each: *others
+        for_each: "{{ stage.hosts }}"
+        when: root_trust and item != host
 
   - name: nfs
     hosts: "{{ submit }}"

@@ -14,13 +14,25 @@
   let source = null;
   /** What the open stream is of, as its address without the starting point. */
   let following = "";
-  /** Output that the rendered log may not hold yet. @type {Chunk[]} */
+  /**
+   * Output that the rendered log may not hold yet.
+   * @type {Chunk[]}
+   */
   let arrived = [];
-  /** The view that `arrived` has been added to. @type {HTMLElement | null} */
+  /**
+   * The view that `arrived` has been added to.
+   * @type {HTMLElement | null}
+   */
   let view = null;
-  /** Steps that the reader has opened or closed. @type {Map<string, boolean>} */
+  /**
+   * Steps that the reader has opened or closed.
+   * @type {Map<string, boolean>}
+   */
   const toggled = new Map();
-  /** Where the reader has scrolled back to, by step or for the grid. @type {Map<string, number>} */
+  /**
+   * Where the reader has scrolled back to, by step or for the grid.
+   * @type {Map<string, number>}
+   */
   const scrolled = new Map();
   let refreshing = false;
   let outdated = false;
@@ -40,7 +52,10 @@
     requestAnimationFrame(() => place(output));
   }
 
-  /** Output follows its end, unless the reader has scrolled back. @param {Element} output */
+  /**
+   * Output follows its end, unless the reader has scrolled back.
+   * @param {Element} output
+   */
   function place(output) {
     output.scrollTop = scrolled.get(output.parentElement?.id ?? "") ?? output.scrollHeight;
   }

@@ -148,11 +148,13 @@ async fn sign_in(
     if credential.agent && sign_in_by_agent(handle, user).await? {
         return Ok(true);
     }
-    let Some(password) = &credential.password else { return Ok(false) };
-    // One try only, by whichever method the host offers: failures lock accounts.
     let russh::client::AuthResult::Failure { remaining_methods, .. } = handle.authenticate_none(user).await? else {
         return Ok(true);
     };
+    // russh reports a lost link as a refusal that offers no method.
+    anyhow::ensure!(!remaining_methods.is_empty(), russh::Error::Disconnect);
+    let Some(password) = &credential.password else { return Ok(false) };
+    // One try only, by whichever method the host offers: failures lock accounts.
     if remaining_methods.contains(&russh::MethodKind::Password) {
         return Ok(handle.authenticate_password(user, password).await?.success());
     }

@@ -31,7 +31,9 @@ pub struct ChecksPart<'a> {
 impl PlanPart<'_> {
     /// The steps that a reviewer should read first.
     fn hazards(&self) -> Vec<&StepReport> {
-        self.plan.steps().filter(|step| step.risk == Risk::High || step.irreversible).collect()
+        let mut steps: Vec<_> = self.plan.steps().filter(|step| step.risk == Risk::High || step.irreversible).collect();
+        steps.dedup_by_key(|step| (step.name.clone(), step.risk, step.irreversible));
+        steps
     }
 }
 

@@ -76,6 +76,17 @@ fn a_link_that_is_cut_at_each_action_is_made_again() {
 }
 
 #[test]
+fn a_link_that_is_cut_while_signing_in_is_not_taken_for_a_refusal() {
+    let site = Site::new(1);
+    let relay = site.relay(1);
+    for sends in 1..=10 {
+        let change = site.approved(&on_all(&format!("- file: {{ path: /opt/at{sends}, content: x }}")));
+        relay.cut_next_after(sends);
+        change.ask("run").ok();
+    }
+}
+
+#[test]
 fn a_link_that_stays_down_pauses_the_run_and_the_host_is_asked_later() {
     let site = Site::with(Options { hosts: 1, flags: &["--takeover", "1s"], ..Options::default() });
     let relay = site.relay(1);
