@@ -8,8 +8,14 @@ const CLUSTER: &str = "/opt/lsf/conf/lsf.cluster.farm";
 
 const FILES: [(&str, &str); 5] = [
     ("lsf.conf", "LSF_UNIT_FOR_LIMITS=MB\n"),
-    ("lsf.shared", "Begin Resource\nRESOURCENAME TYPE    INTERVAL INCREASING DESCRIPTION\nsim          Numeric ()       N          (seats)\nEnd Resource\n"),
-    ("lsf.cluster.farm", "Begin Host\nHOSTNAME model type server RESOURCES\nn1       !     !    1      ()  # 主节点\nEnd Host\n"),
+    (
+        "lsf.shared",
+        "Begin Resource\nRESOURCENAME TYPE    INTERVAL INCREASING DESCRIPTION\nsim          Numeric ()       N          (seats)\nEnd Resource\n",
+    ),
+    (
+        "lsf.cluster.farm",
+        "Begin Host\nHOSTNAME model type server RESOURCES\nn1       !     !    1      ()  # 主节点\nEnd Host\n",
+    ),
     ("lsbatch/farm/configdir/lsb.params", "Begin Parameters\nDEFAULT_QUEUE = normal\nEnd Parameters\n"),
     (
         "lsbatch/farm/configdir/lsb.queues",

@@ -14,8 +14,8 @@ pub struct Relay {
 struct State {
     links: Vec<TcpStream>,
     is_down: bool,
-/// The next link is cut once its client has sent this many times.
-cut_after: Option<usize>,
+    /// The next link is cut once its client has sent this many times.
+    cut_after: Option<usize>,
 }
 
 impl Relay {
@@ -32,12 +32,12 @@ impl Relay {
                     to.set_nodelay(true).unwrap();
                     thread::spawn(move || {
                         let mut buffer = [0; 65536];
-for _ in 0..sends.unwrap_or(usize::MAX) {
-match from.read(&mut buffer) {
-Ok(length @ 1..) if to.write_all(&buffer[..length]).is_ok() => {}
-_ => break,
-}
-}
+                        for _ in 0..sends.unwrap_or(usize::MAX) {
+                            match from.read(&mut buffer) {
+                                Ok(length @ 1..) if to.write_all(&buffer[..length]).is_ok() => {}
+                                _ => break,
+                            }
+                        }
                         let _ = to.shutdown(Shutdown::Both);
                     });
                 }
@@ -47,11 +47,11 @@ _ => break,
         relay
     }
 
-pub fn cut_next_after(&self, sends: usize) {
-self.state.lock().unwrap().cut_after = Some(sends);
-}
+    pub fn cut_next_after(&self, sends: usize) {
+        self.state.lock().unwrap().cut_after = Some(sends);
+    }
 
-/// Cuts every open link. While it is down, new ones are dropped too.
+    /// Cuts every open link. While it is down, new ones are dropped too.
     pub fn cut(&self, stay_down: bool) {
         let mut state = self.state.lock().unwrap();
         state.is_down = stay_down;

@@ -16,8 +16,8 @@ pub fn check(document: &Document, cluster: &Cluster, report: &mut Report) {
     }
     check_section_names(document, report);
     check_directives(document, report);
-check_spaces(document, report);
- if document.kind == FileKind::Conf {
+    check_spaces(document, report);
+    if document.kind == FileKind::Conf {
         return check_conf(document, report);
     }
     for line in &document.loose {
@@ -49,12 +49,13 @@ pub fn check_section_names(document: &Document, report: &mut Report) {
 
 /// Descriptions and quoted text may hold any character.
 fn check_spaces(document: &Document, report: &mut Report) {
-for line in document.lines {
-let ends: &[char] = if line.text.to_ascii_uppercase().starts_with("DESCRIPTION") { &['='] } else { &['(', '"'] };
-if let Some(message) = lines::odd_space(line.text.split(ends).next().unwrap_or_default()) {
-report.error(line, message);
-}
-}
+    for line in document.lines {
+        let ends: &[char] =
+            if line.text.to_ascii_uppercase().starts_with("DESCRIPTION") { &['='] } else { &['(', '"'] };
+        if let Some(message) = lines::odd_space(line.text.split(ends).next().unwrap_or_default()) {
+            report.error(line, message);
+        }
+    }
 }
 
 fn check_directives(document: &Document, report: &mut Report) {

@@ -41,10 +41,13 @@ pub fn lint(files: &[File]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for ((file, document), entries) in files.iter().zip(&documents).zip(&entries) {
         let mut report = Report { path: file.path, within: None, findings: vec![] };
-        if let [line, ..] = document.lines && !file.bytes.trim_ascii_end().contains(&b'\n') && file.bytes.trim_ascii_end().contains(&b'\r') {
-report.error(line, msg!("lsf-carriage-returns"));
-}
-layout::check(document, &cluster, &mut report);
+        if let [line, ..] = document.lines
+            && !file.bytes.trim_ascii_end().contains(&b'\n')
+            && file.bytes.trim_ascii_end().contains(&b'\r')
+        {
+            report.error(line, msg!("lsf-carriage-returns"));
+        }
+        layout::check(document, &cluster, &mut report);
         names::check_repeats(entries, &mut report);
         entries.iter().for_each(|entry| check_entry(entry, &cluster, &mut report));
         document.pasted.iter().for_each(|line| check_pasted(file.kind, line, &cluster, &mut report));
