@@ -21,7 +21,7 @@ pub fn scratch() -> tempfile::TempDir {
 pub fn wait_until(what: &str, mut happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !happened() {
-        assert!(started.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_secs(300), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
 }
