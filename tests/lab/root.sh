@@ -36,7 +36,7 @@ download() {
     eval "$(apt-config shell http_proxy Acquire::http::Proxy https_proxy Acquire::https::Proxy)"
     export http_proxy https_proxy
     unshare --mount debootstrap --variant=minbase --components=$components --include=ca-certificates "$release" "$1" "$(mirror)"
-    cp -L /etc/hosts /etc/resolv.conf "$1/etc/"
+    install -m 644 /etc/hosts /etc/resolv.conf "$1/etc/"
     cp /etc/ssl/certs/ca-certificates.crt "$1/etc/ssl/certs/"
     apt-config dump | grep '^Acquire::https\?::' >"$1/etc/apt/apt.conf.d/machine" || true
     printf '%s\n' force-unsafe-io 'path-exclude=/usr/share/doc/*' 'path-exclude=/usr/share/locale/*' >"$1/etc/dpkg/dpkg.cfg.d/lab"

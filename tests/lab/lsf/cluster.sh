@@ -65,8 +65,7 @@ install_files() {
 }
 
 prepare() {
-    on "$1" "useradd -l -m -u $admin_id lsfadmin; useradd -l -m -u 5002 user1; useradd -l -m -u 5003 user2
-        chmod 644 /etc/hosts"
+    on "$1" "useradd -l -m -u $admin_id lsfadmin; useradd -l -m -u 5002 user1; useradd -l -m -u 5003 user2"
 }
 
 join() {
