@@ -67,8 +67,8 @@ impl Line {
 }
 
 pub fn read(kind: FileKind, bytes: &[u8]) -> Vec<Line> {
-    let body = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let mut offset = bytes.len() - body.len();
+    let (mark, body) = lines::split_mark(bytes);
+    let mut offset = mark.len();
     let mut physical = lines::split(body).into_iter().map(same_length).zip(1..);
     let (mut read, mut arms) = (Vec::new(), Branch::new());
     while let Some((mut raw, number)) = physical.next() {

@@ -6,7 +6,7 @@ use super::world::{Depth, Halt, Located};
 use crate::model::{Message, Mode, Node, RemotePath, lines, listed};
 use crate::msg;
 use bstr::ByteSlice;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 pub const CREATE: Field = optional("create", Shape::Flag);
@@ -56,6 +56,18 @@ pub enum Snag {
 }
 
 impl Context<'_, '_> {
+    /// An editing step's keys: those that all have, and its kind's own.
+    pub fn edit_arguments<T: DeserializeOwned>(&self) -> Result<(Editing, T), Halt> {
+        #[derive(Deserialize)]
+        struct Keys<T> {
+            #[serde(flatten)]
+            editing: Editing,
+            #[serde(flatten)]
+            own: T,
+        }
+        self.arguments().map(|Keys { editing, own }| (editing, own))
+    }
+
     /// Plans what `edit` does to a file.
     pub fn edit(&mut self, editing: Editing, edit: impl FnOnce(&mut Text) -> Result<(), Snag>) -> Result<(), Halt> {
         let located = self.locate(&editing.path, Depth::Content)?;

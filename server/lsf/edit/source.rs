@@ -39,7 +39,7 @@ impl Source<'_> {
     /// New lines at the start of a line or the end of the file, with the file's own ending.
     pub fn insert(self, at: usize, new: &[String]) -> Patch {
         let ending = lines::ending(self.0);
-        let before = self.0[..at].strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.0[..at]);
+        let (_, before) = lines::split_mark(&self.0[..at]);
         let mut bytes = Vec::new();
         if let Some(last) = before.lines_with_terminator().next_back().filter(|_| at == self.0.len()) {
             if !last.ends_with(b"\n") {

@@ -3,7 +3,7 @@
 use super::*;
 use crate::playbook::grammar::VALIDATE;
 use crate::playbook::step::Presence;
-use crate::playbook::text::{AFTER, Anchor, BEFORE, CREATE, Editing, Snag, Text, numbers};
+use crate::playbook::text::{AFTER, Anchor, BEFORE, CREATE, Snag, Text, numbers};
 use serde::Deserialize;
 
 pub const KIND: Kind = Kind {
@@ -28,14 +28,6 @@ pub const KIND: Kind = Kind {
 };
 
 #[derive(Deserialize)]
-struct Step {
-    #[serde(flatten)]
-    editing: Editing,
-    #[serde(flatten)]
-    block: Block,
-}
-
-#[derive(Deserialize)]
 struct Block {
     marker: String,
     #[serde(default)]
@@ -46,7 +38,7 @@ struct Block {
 }
 
 fn plan(context: &mut Context) -> Result<(), Halt> {
-    let Step { editing, block } = context.arguments()?;
+    let (editing, block) = context.edit_arguments::<Block>()?;
     let state = editing.state;
     context.edit(editing, |text| block.apply(text, state))
 }

@@ -3,7 +3,7 @@
 use super::*;
 use crate::playbook::grammar::VALIDATE;
 use crate::playbook::step::Presence;
-use crate::playbook::text::{AFTER, Anchor, BEFORE, CREATE, Editing, Snag, Text, is_heading, numbers};
+use crate::playbook::text::{AFTER, Anchor, BEFORE, CREATE, Snag, Text, is_heading, numbers};
 use serde::Deserialize;
 
 pub const KIND: Kind = Kind {
@@ -27,14 +27,6 @@ pub const KIND: Kind = Kind {
 };
 
 #[derive(Deserialize)]
-struct Step {
-    #[serde(flatten)]
-    editing: Editing,
-    #[serde(flatten)]
-    line: Line,
-}
-
-#[derive(Deserialize)]
 struct Line {
     line: Option<String>,
     r#match: Option<String>,
@@ -49,7 +41,7 @@ fn lint(body: &Tree) -> Result<(), Message> {
 }
 
 fn plan(context: &mut Context) -> Result<(), Halt> {
-    let Step { editing, line } = context.arguments()?;
+    let (editing, line) = context.edit_arguments::<Line>()?;
     let state = editing.state;
     context.edit(editing, |text| line.apply(text, state))
 }

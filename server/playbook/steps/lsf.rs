@@ -4,8 +4,7 @@ use super::*;
 use crate::lsf::{self, Edit, FileKind};
 use crate::playbook::grammar::VALIDATE;
 use crate::playbook::step::Presence;
-use crate::playbook::text::{CREATE, Editing, Snag};
-use serde::Deserialize;
+use crate::playbook::text::{CREATE, Snag};
 
 const VALUES: Shape = Shape::Dictionary(&Shape::Label, &Shape::Text);
 
@@ -28,16 +27,8 @@ pub const KIND: Kind = Kind {
     plan,
 };
 
-#[derive(Deserialize)]
-struct Step {
-    #[serde(flatten)]
-    editing: Editing,
-    #[serde(flatten)]
-    edit: Edit,
-}
-
 fn plan(context: &mut Context) -> Result<(), Halt> {
-    let Step { editing, mut edit } = context.arguments()?;
+    let (editing, mut edit) = context.edit_arguments::<Edit>()?;
     edit.absent = editing.state == Presence::Absent;
     let kind = FileKind::of(&editing.path).ok_or_else(|| msg!("lsf-unknown-file", path = editing.path))?;
     let words: Vec<&str> = match &edit.section {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::playbook::grammar::VALIDATE;
-use crate::playbook::text::{Editing, Snag};
+use crate::playbook::text::Snag;
 use bstr::ByteSlice;
 use regex::bytes::RegexBuilder;
 use serde::Deserialize;
@@ -28,14 +28,6 @@ pub const KIND: Kind = Kind {
 };
 
 #[derive(Deserialize)]
-struct Step {
-    #[serde(flatten)]
-    editing: Editing,
-    #[serde(flatten)]
-    replace: Replace,
-}
-
-#[derive(Deserialize)]
 struct Replace {
     #[serde(default)]
     text: String,
@@ -44,7 +36,7 @@ struct Replace {
 }
 
 fn plan(context: &mut Context) -> Result<(), Halt> {
-    let Step { editing, replace } = context.arguments()?;
+    let (editing, replace) = context.edit_arguments::<Replace>()?;
     context.edit(editing, |text| {
         if text.hidden {
             return Err(Snag::Prying);

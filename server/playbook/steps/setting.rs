@@ -3,7 +3,7 @@
 use super::*;
 use crate::playbook::grammar::VALIDATE;
 use crate::playbook::step::Presence;
-use crate::playbook::text::{CREATE, Editing, Snag, Text, is_heading, numbers};
+use crate::playbook::text::{CREATE, Snag, Text, is_heading, numbers};
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 use serde::Deserialize;
@@ -30,14 +30,6 @@ pub const KIND: Kind = Kind {
 };
 
 #[derive(Deserialize)]
-struct Step {
-    #[serde(flatten)]
-    editing: Editing,
-    #[serde(flatten)]
-    setting: Setting,
-}
-
-#[derive(Deserialize)]
 pub struct Setting {
     pub key: String,
     #[serde(default)]
@@ -47,7 +39,7 @@ pub struct Setting {
 }
 
 fn plan(context: &mut Context) -> Result<(), Halt> {
-    let Step { editing, setting } = context.arguments()?;
+    let (editing, setting) = context.edit_arguments::<Setting>()?;
     let state = editing.state;
     context.made.subject = format!("{} in {}", setting.key, editing.path);
     context.edit(editing, |text| setting.apply(text, state))
